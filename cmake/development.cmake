@@ -1,0 +1,58 @@
+# Settings for this project's own programs. None of them reaches a consumer of bitspan::bitspan.
+
+option(BITSPAN_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+option(BITSPAN_SANITIZE "Run the host tests under ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # The GPUs of this machine. Without one, a single architecture keeps the build short.
+  execute_process(COMMAND ${CUDAToolkit_BIN_DIR}/__nvcc_device_query
+    OUTPUT_VARIABLE local_gpus RESULT_VARIABLE no_gpu ERROR_QUIET)
+  if(no_gpu)
+    set(CMAKE_CUDA_ARCHITECTURES 90-real)
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES native)
+  endif()
+endif()
+if(NOT DEFINED CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+enable_language(CUDA)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${BITSPAN_WARNINGS_AS_ERRORS})
+add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:CXX>:-Wconversion;-Wno-sign-conversion>")
+
+# Link this for bounds checks in any build type, and for the sanitizers on what the host compiler builds.
+add_library(bitspan_checked INTERFACE)
+target_link_libraries(bitspan_checked INTERFACE bitspan::bitspan)
+target_compile_definitions(bitspan_checked INTERFACE BITSPAN_CHECKED=1)
+add_library(bitspan_sanitized INTERFACE)
+target_link_libraries(bitspan_sanitized INTERFACE bitspan_checked)
+if(BITSPAN_SANITIZE)
+  target_compile_options(bitspan_sanitized INTERFACE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(bitspan_sanitized INTERFACE -fsanitize=address,undefined)
+endif()
+
+if(BITSPAN_BUILD_TESTS)
+  include(FetchContent)
+  FetchContent_Declare(Catch2
+    GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.8.1 GIT_SHALLOW ON
+    FIND_PACKAGE_ARGS 3.4)
+  FetchContent_MakeAvailable(Catch2)
+  enable_testing()
+
+  # One CTest test for each Catch2 tag of a program. Catch2 exits with 4 when every test in a run was skipped.
+  function(bitspan_add_catch_tests program)
+    foreach(tag IN LISTS ARGN)
+      add_test(NAME ${program}.${tag} COMMAND ${program} [${tag}] --warn UnmatchedTestSpec)
+      set_tests_properties(${program}.${tag} PROPERTIES SKIP_RETURN_CODE 4)
+    endforeach()
+  endfunction()
+endif()

@@ -1,0 +1,33 @@
+# Everything that ./dev needs beside the CUDA Toolkit and a C++ compiler. The library itself needs none of it.
+name: bitspan
+channels:
+  - conda-forge
+dependencies:
+  # Build and tests
+  - cmake >=3.25
+  - ninja
+  - catch2 >=3.4,<4
+  - cli11
+  # Examples
+  - brotli
+  - libabseil
+  - libprotobuf
+  - lz4-c
+  - snappy
+  - tzdata
+  - zlib
+  - zstd
+  # Other readers and writers, as oracles and baselines
+  - libarrow
+  - orc
+  - python 3.12.*
+  - numpy
+  - pyarrow
+  - pytest
+  - python-duckdb
+  # Linters
+  - clang-22
+  - clang-format 22.*
+  - clang-tools 22.*
+  - mypy
+  - ruff
