@@ -1,0 +1,50 @@
+// The working memory that a page needs. The planner adds these up, and the stages allocate by them.
+#pragma once
+
+#include "parquet/read/page_headers.hpp"
+
+#include <algorithm>
+
+namespace formats::parquet {
+
+/// A page's levels are cut into tiles, each the work of one warp, so that a large page is as parallel as many small.
+inline constexpr int32_t tile_size = 4096;
+inline constexpr int32_t tile_words = bitspan::num_bitmask_words(tile_size);
+
+inline int64_t tile_count(page_header const& page) {
+  return page.type == page_type::dictionary ? 0 : divide_up(page.count, tile_size);
+}
+
+/// Of the bytes that come out of a codec.
+inline int64_t inflated_size(page_header const& page) {
+  return page.compressed_by == compression::none ? 0 : page.size - page.level_size();
+}
+
+/// A byte for each level.
+inline int64_t unpacked_level_size(page_header const& page, level_test top) {
+  if (page.type == page_type::dictionary) return 0;
+  return int64_t{page.count} * ((top.max_repetition > 0 ? 1 : 0) + (top.min_definition > 0 ? 1 : 0));
+}
+
+/// What it takes to reach any of the page's values without reading those before it. A multiple of 8.
+inline int64_t unpacked_value_size(page_header const& page, leaf_type const& type) {
+  int64_t const table = round_up((int64_t{page.count} + 1) * 4, 8);
+  switch (page.values) {
+    case encoding::plain: return type.physical == physical_type::byte_array ? table : 0;
+    case encoding::delta_binary_packed: return table * (type.width / 4);
+    case encoding::delta_byte_array: return table * 3;
+    case encoding::byte_stream_split: return round_up(std::max(page.size, page.stored_size), 8);
+    default: return table;
+  }
+}
+
+inline int64_t working_size(page_header const& page, leaf_layout const& leaf) {
+  constexpr int64_t descriptors = 1024;
+  int64_t const bytes = int64_t{page.header_size} + page.stored_size + inflated_size(page);
+  int64_t const masks = tile_count(page) * (std::ssize(leaf.tests) + 1) * (tile_size / 8 + 8);
+  int64_t const unpacked = unpacked_level_size(page, leaf.top) + unpacked_value_size(page, leaf.stored) + masks;
+  // A codec may stage its input and its output, and is done before anything is unpacked.
+  return descriptors + bytes + std::max(unpacked, inflated_size(page) > 0 ? bytes : 0);
+}
+
+}  // namespace formats::parquet

@@ -1,0 +1,36 @@
+// A tile's worth of bits in shared memory, which any lane can rank in constant time.
+#pragma once
+
+#include "parquet/read/page_sizes.hpp"
+
+namespace formats::parquet {
+
+struct ranked_tile {
+  uint32_t words[tile_words];
+  int32_t before[tile_words];  // The set bits in earlier words.
+
+  /// Takes those of `bits` that `kept` selects.
+  template <class Group>
+  BITSPAN_HOST_DEVICE mask_view assign(Group group, mask_view kept, mask_view bits) {
+    span<uint32_t> const all{words};
+    group.for_each(tile_words, [&](int64_t i) { all[i] = 0; });
+    int64_t const size = bitspan::compact(group, kept, bits, mutable_mask{all});
+    group.exclusive_scan(
+        bitspan::num_bitmask_words(size), [&](int64_t i) { return bitspan::popcount(all[i]); },
+        [&](int64_t i, int64_t sum, int64_t) { span<int32_t>{before}[i] = static_cast<int32_t>(sum); });
+    return {all, 0, size};
+  }
+
+  BITSPAN_HOST_DEVICE bool is_set(int32_t position) const {
+    return bitspan::bit_is_set(span<uint32_t const>{words}, position);
+  }
+
+  /// The set bits before a position.
+  BITSPAN_HOST_DEVICE int32_t rank(int32_t position) const {
+    int32_t const word = bitspan::word_index(position);
+    uint32_t const earlier = bitspan::set_least_significant_bits(bitspan::intra_word_index(position));
+    return span<int32_t const>{before}[word] + bitspan::popcount(span<uint32_t const>{words}[word] & earlier);
+  }
+};
+
+}  // namespace formats::parquet

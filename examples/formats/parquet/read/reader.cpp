@@ -1,0 +1,90 @@
+// The chunked reader. The input limit cuts the file into passes, and the output limit cuts a pass into chunks.
+#include "common/error.hpp"
+#include "parquet/parquet.hpp"
+#include "parquet/read/outputs.hpp"
+
+namespace formats::parquet::inline SIDE {
+namespace {
+
+/// Below this output limit, a chunk runs on to the end of a page, so that tiny limits do not cost a chunk a row.
+constexpr int64_t small_chunk = 1 << 20;
+
+class chunked_reader final : public reader {
+ public:
+  chunked_reader(memory& space, source const& file, read_options const& options)
+      : ctx_{space},
+        file_{file},
+        metadata_{read_footer(file)},
+        layout_{layout_of(metadata_, options.columns)},
+        first_row_{std::min(options.first_row, metadata_.rows)},
+        end_row_{first_row_ + std::min(options.row_count, metadata_.rows - first_row_)},
+        output_limit_{std::min(options.output_limit, memory_ceiling(file.size()))},
+        planner_{file, metadata_, layout_, first_row_, end_row_, options.input_limit},
+        next_{.row = first_row_} {}
+
+  schema const& fields() const override { return layout_.fields; }
+  int64_t rows() const override { return end_row_ - first_row_; }
+  bool has_next() const override { return next_.row < end_row_; }
+
+  table read_chunk() override {
+    if (!has_next()) throw std::invalid_argument{"there is no next chunk"};
+    if (failed_) throw std::invalid_argument{"the reader has already failed"};
+    failed_ = true;
+    while (pass_end_ <= next_.row) begin_pass();
+    row_bounds end = choose_end();
+    table rows = decode_chunk(ctx_, *pass_, next_, end);
+    next_ = std::move(end);
+    if (next_.row == pass_end_) pass_.reset();
+    failed_ = false;
+    return rows;
+  }
+
+ private:
+  void begin_pass() {
+    pass_.reset();
+    pass_plan const plan = planner_.plan(next_.row);
+    pass_ = std::make_unique<pass>(ctx_, layout_);
+    load_pages(ctx_, file_, plan, *pass_);
+    unpack_levels(ctx_, *pass_);
+    unpack_values(ctx_, *pass_);
+    pass_end_ = planner_.learn(count_page_rows(ctx_, *pass_));
+    if (pass_end_ > next_.row) next_ = find_bounds(ctx_, *pass_, planner_, next_.row);
+  }
+
+  row_bounds choose_end() {
+    row_bounds end = end_of_chunk(ctx_, *pass_, planner_, next_, pass_end_, output_limit_);
+    int64_t const page_end = std::min(planner_.page_end_after(next_.row), pass_end_);
+    if (output_limit_ < small_chunk && end.row < page_end) {
+      end = end_of_chunk(ctx_, *pass_, planner_, next_, page_end, small_chunk);
+    }
+    int64_t const size = output_size(*pass_, next_, end);
+    int64_t const ceiling = memory_ceiling(file_.size());
+    require(size <= ceiling, "row ", next_.row, " claims ", size, " bytes, over the limit of ", ceiling,
+            " for a file of this size");
+    return end;
+  }
+
+  context ctx_;
+  source const& file_;
+  footer metadata_;
+  file_layout layout_;
+  int64_t first_row_;
+  int64_t end_row_;
+  int64_t output_limit_;
+  planner planner_;
+  std::unique_ptr<pass> pass_;
+  int64_t pass_end_ = 0;
+  row_bounds next_;  // Its sums are for the current pass.
+  bool failed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<reader> open_reader(memory& space, source const& file, read_options const& options) {
+  if (options.first_row < 0 || options.row_count < 0 || options.output_limit < 1 || options.input_limit < 1) {
+    throw std::invalid_argument{"a row range cannot be negative, and a limit is at least one byte"};
+  }
+  return std::make_unique<chunked_reader>(space, file, options);
+}
+
+}  // namespace formats::parquet::inline SIDE

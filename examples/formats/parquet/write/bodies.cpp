@@ -1,0 +1,116 @@
+// Stage 4: each page's body is its streams, and then any PLAIN values.
+#include "common/byte_cursor.hpp"
+#include "common/copy_bytes.hpp"
+#include "parquet/write/pages.hpp"
+
+namespace formats::parquet::inline SIDE {
+namespace {
+
+struct body_job {
+  int32_t chunk;
+  bool is_dictionary;
+  entry_range entries;
+  bytes_view streams[streams_per_page];
+  int64_t begin;
+  int64_t plain_begin;  // Aligned for any value.
+  int64_t end;
+};
+
+/// Short strings take a lane each. Those that would hold the others up are left for the whole warp.
+template <class Group>
+BITSPAN_HOST_DEVICE void write_plain_strings(Group warp, column const& values, span<uint8_t> out) {
+  int64_t const longest = warp.size() > 1 ? 256 : 0;
+  for (int64_t first = 0; first < values.size; first += warp.size()) {
+    int64_t const row = first + warp.rank();
+    bool const is_valid = row < values.size && values.validity[row];
+    bytes_view const text = is_valid ? values.text(row) : bytes_view{};
+    int64_t const end = warp.inclusive_scan(is_valid ? length_size + text.ssize() : 0);
+    byte_copy const mine{text, out.slice(end - text.ssize(), end)};
+    if (is_valid) store_unaligned(out, end - text.ssize() - length_size, static_cast<uint32_t>(text.size()));
+    for (int64_t i = 0; text.ssize() <= longest && i < text.ssize(); ++i) mine.to[i] = text[i];
+    for (uint32_t waiting = warp.ballot(text.ssize() > longest); waiting != 0; waiting &= waiting - 1) {
+      byte_copy const each = warp.broadcast(mine, bitspan::lowest_set_bit(waiting));
+      copy_bytes(warp, each.from, each.to);
+    }
+    out = out.subspan(warp.broadcast(end, warp.size() - 1));
+  }
+}
+
+/// For the types whose stored bytes are not those of the column.
+BITSPAN_HOST_DEVICE void convert_value(column const& values, storage const& stored, int64_t row, span<uint8_t> out) {
+  type_id const type = values.type.id;
+  if (type == type_id::fixed_binary || type == type_id::float16) {
+    for (int64_t i = 0; i < out.ssize(); ++i) out[i] = values.data[row * stored.width + i];
+  } else {
+    int128_t const value = integer_at(values, row);
+    store_integer(type == type_id::wide_timestamp ? stored_time(stored, value) : value, type == type_id::decimal, out);
+  }
+}
+
+template <class Group>
+BITSPAN_HOST_DEVICE void write_plain(Group warp, column const& values, storage const& stored, span<uint8_t> out) {
+  bool const is_number = stored.physical != physical_type::fixed_byte_array && stored.width == values.type.width();
+  if (values.type.is_text()) {
+    write_plain_strings(warp, values, out);
+  } else if (is_number && stored.width == 4) {
+    bitspan::compact(warp, values.validity, values.values<uint32_t>().first(values.size), view_as<uint32_t>(out));
+  } else if (is_number) {
+    bitspan::compact(warp, values.validity, values.values<uint64_t>().first(values.size), view_as<uint64_t>(out));
+  } else {
+    bitspan::for_each_set_bit(warp, values.validity, [&](int64_t row, int64_t rank) {
+      convert_value(values, stored, row, out.subspan(rank * stored.width, stored.width));
+    });
+  }
+}
+
+std::vector<body_job> plan_bodies(page_set const& set, page_streams const& streams, std::vector<page_body>& bodies) {
+  std::vector<body_job> jobs;
+  auto const add = [&](body_job job, int64_t count, int64_t plain_size) {
+    int64_t front = 0;
+    for (bytes_view const stream : job.streams) front += stream.ssize();
+    job.plain_begin = round_up((jobs.empty() ? 0 : jobs.back().end) + front, 16);
+    job.begin = job.plain_begin - front;
+    job.end = job.plain_begin + plain_size;
+    jobs.push_back(job);
+    bodies.push_back({job.chunk, job.is_dictionary, count, {}});
+  };
+  for (std::size_t i = 0; i < set.pages.size(); ++i) {
+    page_job const& page = set.pages[i];
+    chunk_job const& chunk = set.chunks[page.chunk];
+    column const& entries = chunk.distinct.entries;
+    if (chunk.distinct.built && page.ordinal == 0) {
+      add({page.chunk, true, {0, entries.size}}, entries.size, dictionary_size(entries, chunk.stored));
+    }
+    auto const own = view_of(streams.encoded).subspan(i * streams_per_page);
+    add({page.chunk, false, page.extent.entries, {own[0], own[1], own[2]}}, page.extent.levels,
+        chunk.distinct.built ? 0 : page.extent.plain_size);
+  }
+  return jobs;
+}
+
+}  // namespace
+
+std::vector<page_body> write_bodies(context& ctx, page_set& set, page_streams const& streams) {
+  std::vector<page_body> bodies;
+  auto const planned = plan_bodies(set, streams, bodies);
+  auto const bytes = set.storage.keep(ctx.space.allocate<uint8_t>(planned.empty() ? 0 : planned.back().end));
+  auto const jobs = set.storage.keep(ctx.space.upload(planned));
+  auto const chunks = set.storage.keep(ctx.space.upload(set.chunks));
+  ctx.on.for_each_warp(jobs.ssize(), [=] KERNEL(auto warp, int64_t i) {
+    body_job const& job = jobs[i];
+    int64_t at = job.begin;
+    for (bytes_view const stream : job.streams) {
+      copy_bytes(warp, stream, bytes.subspan(at, stream.size()));
+      at += stream.ssize();
+    }
+    if (job.end == job.plain_begin) return;
+    chunk_job const& chunk = chunks[job.chunk];
+    column const values = job.is_dictionary ? chunk.distinct.entries : chunk.values;
+    write_plain(warp, values.slice(job.entries.begin, job.entries.end), chunk.stored,
+                bytes.slice(job.plain_begin, job.end));
+  });
+  for (std::size_t i = 0; i < bodies.size(); ++i) bodies[i].bytes = bytes.slice(planned[i].begin, planned[i].end);
+  return bodies;
+}
+
+}  // namespace formats::parquet::inline SIDE

@@ -1,0 +1,123 @@
+// Stages 1 and 2: the bounds and sizes of pages, and the choice between a dictionary and PLAIN.
+#include "common/bit_packing.hpp"
+#include "common/error.hpp"
+#include "parquet/write/pages.hpp"
+
+#include <algorithm>
+
+namespace formats::parquet::inline SIDE {
+namespace {
+
+constexpr int64_t page_rows = 20'000;
+constexpr int64_t page_bytes = 1 << 20;  // On average over a chunk.
+constexpr int64_t small_dictionary = 1 << 20;
+constexpr int64_t largest_dictionary = 64 << 20;
+
+/// Appends the path to a leaf, with room for the level sums of `pages` pages.
+void add_path(context& ctx, page_set& set, std::vector<path_field>& all, std::vector<storage> const& stored,
+              table const& rows, int32_t leaf, int64_t pages) {
+  auto const first = std::ssize(all);
+  span<int64_t> sums;  // The fields from one list up to the next have the same entries.
+  for (int32_t index = leaf; index > 0; index = set.fields[index].parent) {
+    column const& here = rows.columns[index];
+    bool const repeats = here.type.is_repeated();
+    if (repeats) sums = set.storage.keep(ctx.space.allocate<int64_t>(here.size + pages));
+    all.push_back({here.validity, repeats ? here.offsets : span<int64_t const>{}, sums, stored[index].levels,
+                   stored[index].optional});
+  }
+  std::reverse(all.begin() + first, all.end());
+}
+
+template <class Group>
+BITSPAN_HOST_DEVICE page_extent measure(Group block, chunk_job const& chunk, page_nesting const& nesting) {
+  page_extent out{nesting.entries(chunk.depth - 1), nesting.count_levels(block), 0, 0};
+  column const values = chunk.values.slice(out.entries.begin, out.entries.end);
+  out.values = bitspan::count(block, values.validity);
+  out.plain_size = out.values * chunk.stored.width;
+  if (values.type.is_text()) {
+    out.plain_size = block.sum(
+        values.size, [&](int64_t i) { return values.validity[i] ? length_size + values.text(i).ssize() : 0; });
+  }
+  return out;
+}
+
+void measure_pages(context& ctx, page_set& set) {
+  auto const chunk_buffer = ctx.space.upload(set.chunks);
+  auto const page_buffer = ctx.space.upload(set.pages);
+  auto const chunks = chunk_buffer.const_view();
+  auto const pages = page_buffer.view();
+  auto const paths = set.path_fields.const_view();
+  ctx.on.for_each_block(pages.ssize(), [=] KERNEL(auto block, int64_t i) {
+    chunk_job const& chunk = chunks[pages[i].chunk];
+    page_extent const extent =
+        measure(block, chunk, {paths.subspan(chunk.first_field, chunk.depth), pages[i].rows, pages[i].ordinal});
+    if (block.rank() == 0) pages[i].extent = extent;
+  });
+  set.pages = page_buffer.download();
+}
+
+}  // namespace
+
+page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> const& stored,
+                   std::vector<batch> const& batches) {
+  page_set set{fields, {}, {}, {}, {}};
+  std::vector<path_field> paths;
+  for (batch const& each : batches) {
+    int64_t const rows = each.rows.rows();
+    locations const ends = locate(ctx, fields, each.rows, {0, rows});
+    for (int32_t leaf = 1; leaf < fields.size(); ++leaf) {
+      column const& values = each.rows.columns[leaf];
+      if (values.type.is_nested()) continue;
+      int64_t const characters = values.type.is_text() ? ends.at(leaf, 1).inner - ends.at(leaf, 0).inner : 0;
+      int64_t const bytes = values.size * larger(stored[leaf].width, 4) + characters;
+      int64_t const step = smaller(divide_up(rows, bytes / page_bytes + 1), page_rows);
+      for (int64_t row = 0; row < rows; row += step) {
+        set.pages.push_back({static_cast<int32_t>(set.chunks.size()),
+                             static_cast<int32_t>(row / step),
+                             {row, smaller(row + step, rows)}});
+      }
+      set.chunks.push_back({values, stored[leaf], leaf, static_cast<int32_t>(paths.size()), fields[leaf].depth, {}});
+      add_path(ctx, set, paths, stored, each.rows, leaf, divide_up(rows, step));
+    }
+  }
+  set.path_fields = ctx.space.upload(paths);
+  measure_pages(ctx, set);
+
+  for (page_job const& page : set.pages) {
+    if (larger(page.extent.levels * 4, page.extent.plain_size) > largest_page) {
+      fail("column ", fields.path(set.chunks[page.chunk].field), ": rows this large do not fit in a Parquet page");
+    }
+  }
+  return set;
+}
+
+void choose_dictionaries(context& ctx, page_set& set) {
+  std::vector<page_extent> totals(set.chunks.size());
+  for (page_job const& page : set.pages) {
+    totals[page.chunk].values += page.extent.values;
+    totals[page.chunk].plain_size += page.extent.plain_size;
+  }
+  std::vector<dictionary_request> requests;
+  std::vector<std::size_t> requesters;
+  for (std::size_t i = 0; i < set.chunks.size(); ++i) {
+    if (totals[i].values == 0 || set.chunks[i].stored.physical == physical_type::boolean) continue;
+    requests.push_back({set.chunks[i].values, larger(totals[i].values / 2, small_dictionary / 4), largest_dictionary});
+    requesters.push_back(i);
+  }
+  if (requests.empty()) return;
+
+  dictionary_set const built = build_dictionaries(ctx, requests);
+  set.storage.owners.insert(set.storage.owners.end(), built.storage.owners.begin(), built.storage.owners.end());
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    dictionary const& found = built.dictionaries[i];
+    if (!found.built) continue;
+    chunk_job& chunk = set.chunks[requesters[i]];
+    page_extent const& plain = totals[requesters[i]];
+    int64_t const entries = dictionary_size(found.entries, chunk.stored);
+    int64_t const size = entries + packed_size(plain.values, bit_width(static_cast<uint32_t>(found.entries.size - 1)));
+    // A large dictionary costs readers memory and compresses badly, so it must save more.
+    if (size * (entries <= small_dictionary ? 1 : 2) < plain.plain_size) chunk.distinct = found;
+  }
+}
+
+}  // namespace formats::parquet::inline SIDE
