@@ -1,0 +1,25 @@
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)
+
+# formats_tests(NAME SOURCES ... KERNELS ... USES ... LINK ... TAGS ...) makes two Catch2 programs of the same tests:
+# NAME_host under the sanitizers, and NAME_device. Only KERNELS, which include common/context.hpp, go through nvcc.
+function(formats_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;USES;LINK;TAGS")
+  add_executable(${name}_host ${arg_SOURCES} ${arg_KERNELS})
+  add_executable(${name}_device ${arg_SOURCES})
+  target_compile_definitions(${name}_device PRIVATE FORMATS_ON_DEVICE)
+  target_compile_options(${name}_device PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  if(arg_KERNELS)
+    formats_device_sources(${name}_device ${arg_KERNELS})
+  endif()
+  foreach(used IN LISTS arg_USES)
+    target_link_libraries(${name}_host PRIVATE ${used}_sanitized)
+    target_link_libraries(${name}_device PRIVATE ${used}_device)
+  endforeach()
+  foreach(program ${name}_host ${name}_device)
+    target_link_libraries(${program} PRIVATE Catch2::Catch2WithMain ${arg_LINK})
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests/formats)
+    bitspan_add_catch_tests(${program} ${arg_TAGS})
+  endforeach()
+endfunction()
+
+add_subdirectory(parquet)

@@ -1,0 +1,70 @@
+#include "common/memory.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace formats {
+namespace {
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  static_cast<void>(cudaGetLastError());  // Or the next launch would report it again.
+  if (status == cudaErrorMemoryAllocation) throw std::bad_alloc{};
+  throw std::runtime_error{std::string{"CUDA: "} + cudaGetErrorString(status)};
+}
+
+}  // namespace
+
+bool has_gpu() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
+}
+
+void device_memory::zero(span<uint8_t> bytes) {
+  if (!bytes.empty()) check(cudaMemsetAsync(bytes.data(), 0, bytes.size(), cudaStreamPerThread));
+}
+
+void device_memory::send(bytes_view from, span<uint8_t> to) {
+  if (from.size() != to.size()) throw std::invalid_argument{"copy between spans of different sizes"};
+  if (from.empty()) return;
+  check(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, cudaStreamPerThread));
+}
+
+void device_memory::copy(bytes_view from, span<uint8_t> to) {
+  send(from, to);
+  if (!from.empty()) check(cudaStreamSynchronize(cudaStreamPerThread));
+}
+
+void* device_memory::acquire(std::size_t bytes) {
+  void* data = nullptr;
+  check(cudaMalloc(&data, bytes));
+  return data;
+}
+
+void device_memory::release(void* data, std::size_t /*bytes*/) noexcept {
+  cudaStreamSynchronize(cudaStreamPerThread);
+  cudaFree(data);
+}
+
+pooled_device_memory::pooled_device_memory() {
+  int device = 0;
+  cudaMemPool_t pool = nullptr;
+  uint64_t keep = ~uint64_t{0};
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetDefaultMemPool(&pool, device));
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+}
+
+void* pooled_device_memory::acquire(std::size_t bytes) {
+  void* data = nullptr;
+  check(cudaMallocAsync(&data, bytes, cudaStreamPerThread));
+  return data;
+}
+
+void pooled_device_memory::release(void* data, std::size_t /*bytes*/) noexcept {
+  cudaFreeAsync(data, cudaStreamPerThread);
+}
+
+}  // namespace formats

@@ -1,0 +1,75 @@
+#include "common/output_file.hpp"
+
+#include "common/error.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <random>
+#include <system_error>
+
+namespace formats {
+namespace {
+
+std::atomic<char const*> unfinished = nullptr;
+
+extern "C" void remove_unfinished(int signal) {
+  if (char const* const name = unfinished.load()) ::unlink(name);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void watch_signals() {
+  for (int const signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, remove_unfinished) == SIG_IGN) std::signal(signal, SIG_IGN);  // As under nohup.
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails the write, as a full disk does.
+}
+
+}  // namespace
+
+// A symbolic link is followed, and a file that is replaced keeps its permissions.
+output_file::output_file(std::filesystem::path const& path)
+    : path_{std::filesystem::weakly_canonical(std::filesystem::absolute(path))},
+      temporary_{path_.parent_path() / (".transcode-" + std::to_string(std::random_device{}()) + ".tmp")} {
+  struct stat old{};
+  bool const exists = ::stat(path_.c_str(), &old) == 0;
+  require(!exists || S_ISREG(old.st_mode), quote(path_.native()), " is not a regular file");
+  watch_signals();
+  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+  check(descriptor_ >= 0);
+  unfinished = temporary_.c_str();
+  if (exists) ::fchmod(descriptor_, old.st_mode & 0777);
+}
+
+output_file::~output_file() {
+  ::close(descriptor_);
+  if (unfinished != nullptr) ::unlink(temporary_.c_str());
+  unfinished = nullptr;
+}
+
+void output_file::check(bool worked) const {
+  if (worked) return;
+  int const cause = errno;
+  throw std::system_error{cause, std::generic_category(), "cannot write " + quote(path_.native())};
+}
+
+void output_file::write(bytes_view bytes) {
+  size_ += bytes.ssize();
+  while (!bytes.empty()) {
+    auto const written = ::write(descriptor_, bytes.data(), bytes.size());
+    check(written >= 0);
+    bytes = bytes.subspan(written);
+  }
+}
+
+void output_file::commit() {
+  check(::fsync(descriptor_) == 0);
+  check(::rename(temporary_.c_str(), path_.c_str()) == 0);
+  unfinished = nullptr;
+}
+
+}  // namespace formats

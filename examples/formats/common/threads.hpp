@@ -1,0 +1,12 @@
+// A loop spread over the CPU's cores.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace formats {
+
+/// Calls `body(i)` for each i in [0, count), in any order and from several threads, and rethrows what it throws.
+void parallel_for(std::int64_t count, std::function<void(std::int64_t)> const& body);
+
+}  // namespace formats
