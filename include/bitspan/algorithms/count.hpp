@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include "../detail/sweep.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+template <class Word>
+struct count_job {
+  /// A mask in step with itself needs no shift, and so no margin.
+  struct aligned_source : bits_source<Word> {
+    static constexpr int batch = 4;
+    static constexpr int margin = 0;
+    BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
+      return detail::load_aligned<chunk>(this->bits, position, index);
+    }
+  };
+
+  bit_span<Word const> bits;
+
+  template <class Lanes>
+  BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
+    int64_t ones = 0;
+    auto const add = [&ones](int64_t, int64_t, auto unit) { ones += detail::ones_in(unit); };
+    if (bits.is_absent()) {
+      lanes.each(1, [&](int64_t) { ones = bits.size(); });
+    } else {
+      detail::sweep(lanes, bits, aligned_source{{bits}}, add, add);
+    }
+    return ones;
+  }
+};
+
+}  // namespace detail
+
+/// The number of set bits.
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Mask>
+[[nodiscard]] BITSPAN_HOST_DEVICE auto count(On const& on, Mask const& mask) {
+  auto const bits = detail::input(on, mask);
+  return on.total(detail::lanes_for(bits.size(), 512), detail::count_job<typename decltype(bits)::word_type>{bits});
+}
+
+/// The number of set bits before `position`, which may be the size.
+template <class On, class Mask>
+[[nodiscard]] BITSPAN_HOST_DEVICE auto rank(On const& on, Mask const& mask, int64_t position) {
+  return bitspan::count(on, detail::input(on, mask).slice(0, position));
+}
+
+BITSPAN_END_NAMESPACE

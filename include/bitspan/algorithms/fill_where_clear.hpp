@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include "../detail/sweep.hpp"
+#include "../span_2d.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+/// Row `r` of the matrix has the bits of the mask from `r * mask_pitch` on. A warp takes a piece of one row.
+template <class Word, class T>
+struct fill_where_clear_job {
+  static constexpr int64_t piece = 1024;
+  bit_span<Word const> bits;
+  int64_t mask_pitch;
+  span_2d<T> values;
+  T value;
+
+  template <class Lanes>
+  BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
+    int64_t const per_row = detail::divide_up(values.columns(), piece);
+    lanes.each_tile(values.rows() * per_row, [&](auto warp, int64_t tile) {
+      int64_t const row = tile / per_row;
+      int64_t const first = (tile - row * per_row) * piece;
+      auto const out = values[row].slice(first, detail::min(first + piece, values.columns()));
+      auto const size = static_cast<int>(out.size());
+      // Each lane reads 32 bits, and then the warp goes through them with one lane to a value.
+      for (int base = 0; base < size; base += 32 * warp.size()) {
+        auto const mine = detail::read<uint32_t>(bits, row * mask_pitch + first + base + 32 * warp.rank());
+        for (int owner = 0; owner < warp.size(); ++owner) {
+          uint32_t const word = warp.broadcast(mine, owner);
+          for (int bit = warp.rank(); bit < 32; bit += warp.size()) {
+            int const i = base + 32 * owner + bit;
+            if ((word >> bit & 1U) == 0 && i < size) out[i] = value;
+          }
+        }
+      }
+    });
+  }
+};
+
+template <class T>
+using matrix_rows = decltype(declval<T&>().pitch());
+
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Word, class T, class Value>
+BITSPAN_HOST_DEVICE void fill_rows(On const& on, bit_span<Word const> bits, int64_t mask_pitch, span_2d<T> values,
+                                   Value const& value) {
+  detail::require_apart(bits, values.elements());
+  using Job = fill_where_clear_job<Word, T>;
+  on.run(values.rows() * detail::divide_up(values.columns(), Job::piece) * 32,
+         Job{bits, mask_pitch, values, static_cast<T>(value)});
+}
+
+}  // namespace detail
+
+/// `values[i] = value` wherever `mask[i]` is clear.
+///
+/// `values` may be a `span_2d`. Then `mask` is one row's bits, for all rows, or a `span_2d` of words with a row for
+/// each, which holds at least as many bits as `values` has columns.
+template <class On, class Mask, class Values, class Value>
+BITSPAN_HOST_DEVICE void fill_where_clear(On const& on, Mask const& mask, Values&& values, Value const& value) {
+  if constexpr (!detail::has<detail::matrix_rows, Values>) {
+    auto const all = detail::output_values(on, values);
+    bitspan::fill_where_clear(on, mask, span_2d{all, 1, all.ssize()}, value);
+  } else {
+    auto const elements = values.elements();
+    span_2d const matrix{detail::output_values(on, elements), values.rows(), values.columns(),
+                         detail::max(values.pitch(), values.columns())};
+    if constexpr (detail::has<detail::matrix_rows, Mask>) {
+      auto const words = mask.elements();
+      constexpr int word_bits = detail::width<typename Mask::element_type>;
+      detail::require(mask.rows() == matrix.rows(), "bitspan: %lld masks for %lld rows", mask.rows(), matrix.rows());
+      detail::require_range(0, matrix.columns(), mask.columns() * word_bits);
+      detail::fill_rows(on, bit_span{detail::input_values(on, words)}, mask.pitch() * word_bits, matrix, value);
+    } else {
+      auto const bits = detail::input(on, mask);
+      detail::require_same_size(bits.size(), matrix.columns());
+      detail::fill_rows(on, bits, 0, matrix, value);
+    }
+  }
+}
+
+BITSPAN_END_NAMESPACE

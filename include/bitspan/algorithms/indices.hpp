@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Between masks and lists of positions. An index outside its mask, such as -1, means null.
+#pragma once
+
+#include "../detail/ranked.hpp"
+#include "fill.hpp"
+#include "pack.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+template <class F>
+struct call_move : of_set_bits {
+  F f;
+  BITSPAN_HOST_DEVICE bool load(int64_t, int64_t, bool) const { return true; }
+  BITSPAN_HOST_DEVICE void store(int64_t position, int64_t rank, bool) const { f(position, rank); }
+};
+
+template <class Index>
+struct index_move : of_set_bits {
+  span<Index> out;
+  BITSPAN_HOST_DEVICE Index load(int64_t position, int64_t, bool) const { return static_cast<Index>(position); }
+  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, Index position) const {
+    if (rank < out.ssize()) out[rank] = position;
+  }
+};
+
+template <class Index>
+BITSPAN_HOST_DEVICE bool is_within(Index index, int64_t size) {
+  static_assert(stl::is_integral_v<Index>, "bitspan: indices are integers");
+  return static_cast<uint64_t>(static_cast<int64_t>(index)) < static_cast<uint64_t>(size);
+}
+
+template <class Word, class Index>
+struct gathered_bit {
+  bit_span<Word const> bits;
+  span<Index const> indices;
+  BITSPAN_HOST_DEVICE bool operator()(int64_t i) const {
+    Index const index = indices[i];
+    return detail::is_within(index, bits.size()) && bits[static_cast<int64_t>(index)];
+  }
+};
+
+template <class In, class Index, class Word>
+struct scatter_bit {
+  bit_span<In const> bits;
+  span<Index const> indices;
+  bit_span<Word> out;
+  BITSPAN_HOST_DEVICE void operator()(int64_t i) const {
+    Index const index = indices[i];
+    if (detail::is_within(index, out.size())) out.set(static_cast<int64_t>(index), bits[i]);
+  }
+};
+
+/// For verbs whose lanes cannot know the final bits: counts them in a pass of its own.
+template <class Destination, class On, class Word>
+BITSPAN_HOST_DEVICE auto count_afterwards([[maybe_unused]] On const& on, [[maybe_unused]] bit_span<Word> out) {
+  if constexpr (is_counted<plain_t<Destination>>) return bitspan::count(on, out);
+}
+
+}  // namespace detail
+
+/// `f(position, rank)` for each set bit, in order only on `host`. Returns how many there are.
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Mask, class F>
+BITSPAN_HOST_DEVICE auto for_each_set_bit(On const& on, Mask const& mask, F const& f) {
+  using Move = detail::call_move<decltype(on.template callable<void>(f))>;
+  return detail::each_ranked_bit(on, detail::input(on, mask), Move{{}, on.template callable<void>(f)});
+}
+
+/// Writes the positions of the set bits, in order, as far as they fit. Returns how many there are.
+template <class On, class Mask, class Indices>
+BITSPAN_HOST_DEVICE auto to_indices(On const& on, Mask const& mask, Indices&& indices) {
+  auto const bits = detail::input(on, mask);
+  auto const out = detail::output_values(on, indices);
+  using Index = typename decltype(out)::value_type;
+  static_assert(stl::is_integral_v<Index>, "bitspan: indices are integers");
+  detail::require(bits.size() - 1 <= detail::largest<Index>,
+                  "bitspan: %lld positions do not fit in indices of %lld bits", bits.size(), detail::width<Index>);
+  detail::require_apart(bits, out);
+  return detail::require_fit(detail::each_ranked_bit(on, bits, detail::index_move<Index>{{}, out}), out.ssize());
+}
+
+/// `out[i] = mask[indices[i]]`, or clear for a null index.
+template <class On, class Mask, class Indices, class Out>
+BITSPAN_HOST_DEVICE auto gather(On const& on, Mask const& mask, Indices const& indices, Out&& out) {
+  auto const bits = detail::input(on, mask);
+  auto const map = detail::input_values(on, indices);
+  auto const to = detail::output(on, out);
+  detail::require_same_size(map.ssize(), to.size());
+  detail::require_apart(bits, to);
+  detail::require_apart(map, to);
+  using Bit = detail::gathered_bit<typename decltype(bits)::word_type, typename decltype(map)::value_type>;
+  return bitspan::pack_if(on, out, Bit{bits, map});
+}
+
+/// `out[indices[i]] = mask[i]`, skipping null indices. Of two writes to one position, either may win.
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Mask, class Indices, class Out>
+BITSPAN_HOST_DEVICE auto scatter(On const& on, Mask const& mask, Indices const& indices, Out&& out) {
+  auto const bits = detail::input(on, mask);
+  auto const map = detail::input_values(on, indices);
+  auto const to = detail::shared_output(on, out);
+  detail::require_same_size(bits.size(), map.ssize());
+  detail::require_apart(bits, to);
+  detail::require_apart(map, to);
+  using Bit = detail::scatter_bit<typename decltype(bits)::word_type, typename decltype(map)::value_type,
+                                  typename decltype(to)::word_type>;
+  on.for_each(map.ssize(), Bit{bits, map, to});
+  return detail::count_afterwards<Out>(on, to);
+}
+
+/// Sets the bits that `indices` name, in any order, and clears the others.
+template <class On, class Indices, class Out>
+BITSPAN_HOST_DEVICE auto from_indices(On const& on, Indices const& indices, Out&& out) {
+  auto const map = detail::input_values(on, indices);
+  auto const to = detail::shared_output(on, out);
+  detail::require_apart(map, to);
+  bitspan::fill(on, to, false);
+  return bitspan::scatter(on, bit_span<uint32_t const>::absent(map.ssize()), map, out);
+}
+
+BITSPAN_END_NAMESPACE

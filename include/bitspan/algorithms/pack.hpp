@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Bits from predicates, votes and bools, and bools from bits.
+#pragma once
+
+#include "../detail/sweep.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+template <class Word, class Predicate>
+struct pack_if_job {
+  bit_span<Word> out;
+  Predicate predicate;
+
+  template <class Lanes>
+  BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
+    using Slot = slot_for<Word>;
+    int64_t ones = 0;
+    lanes.template each_ballot<Slot>(tiling<width<Slot>>{out}, predicate, [&](int64_t start, Slot word) {
+      detail::write_tile(out, start, word);
+      ones += bitspan::popcount(word);
+    });
+    return ones;
+  }
+};
+
+template <class Word>
+struct bools_source {
+  using unit = slot_for<Word>;
+  static constexpr int batch = 1;
+  static constexpr int margin = reach<chunk> / 8;
+  span<uint8_t const> bools;
+
+  BITSPAN_HOST_DEVICE auto inner(int64_t position, int64_t index) const {
+    return detail::bytes_to_bits<unit>(
+        detail::read_inner<wide<sizeof(unit)>>(detail::as_bits(bools), 8 * position, index));
+  }
+  template <class Slot>
+  BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
+    Slot word = 0;
+    auto const part = bools.slice(begin, end);
+    for (int i = 0; i < width<Slot>; ++i) word |= Slot{i < static_cast<int>(part.size()) && part[i] != 0} << i;
+    return word;
+  }
+};
+
+/// The bits of an array of bools: eight for each bit of the mask.
+template <class Word>
+struct widened_source {
+  using unit = chunk;
+  static constexpr int batch = 4;
+  static constexpr int margin = 8 * (reach<uint32_t> + 16);  // A GPU's chunk uses half of the word that it reads.
+  bit_span<Word const> bits;
+
+  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
+    int64_t const offset = index * bytes_in<chunk>;
+    uint32_t rest = detail::read_inner<uint32_t>(bits, position >> 3, word_index(offset)) >> intra_word_index(offset);
+    auto const next_word = [&rest](uint64_t) {
+      uint64_t const bools = bits_to_bytes(rest);
+      rest >>= 8;
+      return bools;
+    };
+    return detail::each_word(next_word, chunk{});
+  }
+  template <class Slot>
+  BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t) const {
+    return static_cast<Slot>(bits_to_bytes(bits.template word<uint8_t>(begin >> 3)));
+  }
+};
+
+template <class T>
+BITSPAN_HOST_DEVICE auto as_bytes(span<T> values) {
+  static_assert(sizeof(T) == 1, "bitspan: expected bools or other one-byte elements; pack_if takes any others");
+  return span{detail::as_bits(values).words(), values.size()};
+}
+
+}  // namespace detail
+
+/// `out[i] = predicate(i)`. The predicate is called once for each position, in any order.
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Out, class Predicate>
+BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predicate) {
+  auto const to = detail::output(on, out);
+  using Job = detail::pack_if_job<typename decltype(to)::word_type, decltype(on.template callable<bool>(predicate))>;
+  return detail::run_writer<Out>(on, detail::lanes_for(to.size(), 8), Job{to, on.template callable<bool>(predicate)});
+}
+
+/// `out[i] = bools[i] != 0`.
+template <class On, class Bools, class Out>
+BITSPAN_HOST_DEVICE auto pack(On const& on, Bools const& bools, Out&& out) {
+  auto const from = detail::as_bytes(detail::input_values(on, bools));
+  auto const to = detail::output(on, out);
+  detail::require_same_size(from.ssize(), to.size());
+  detail::require_apart(from, to);
+  return detail::write<Out>(on, to, detail::bools_source<typename decltype(to)::word_type>{from}, 32);
+}
+
+/// `bools[i] = mask[i]`, as 0 or 1.
+template <class On, class Mask, class Bools>
+BITSPAN_HOST_DEVICE void unpack(On const& on, Mask const& mask, Bools&& bools) {
+  auto const from = detail::input(on, mask);
+  auto const to = detail::as_bytes(detail::output_values(on, bools));
+  detail::require_same_size(from.size(), to.ssize());
+  detail::require_apart(from, to);
+  detail::write<void>(on, detail::as_bits(to), detail::widened_source<typename decltype(from)::word_type>{from}, 512);
+}
+
+/// Inside a kernel: `out[position + r]` becomes the vote of lane `r`, unless that is past the end. Every lane of the
+/// group calls it with the same `position`. Other groups may store next to it meanwhile. It does not sync.
+template <class Group, class Out>
+BITSPAN_HOST_DEVICE void store_ballot(Group group, Out&& out, int64_t position, bool vote) {
+  auto const to = detail::shared_output(group, out);
+  auto const warp = group.subgroup();
+  uint32_t const votes = warp.ballot(vote);
+  if (warp.rank() == 0) to.store(position + (group.rank() - warp.rank()), votes, warp.size());
+}
+
+BITSPAN_END_NAMESPACE

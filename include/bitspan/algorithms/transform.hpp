@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include "../detail/lists.hpp"
+#include "../detail/sweep.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+/// Marks an operator that takes words of any width, on either side.
+struct builtin_op {};
+}  // namespace detail
+
+struct bit_not : detail::builtin_op {
+  template <class Word>
+  BITSPAN_HOST_DEVICE constexpr Word operator()(Word word) const {
+    return static_cast<Word>(~word);
+  }
+};
+
+struct bit_and : detail::builtin_op {
+  template <class Word, class... Others>
+  BITSPAN_HOST_DEVICE constexpr Word operator()(Word first, Others... others) const {
+    return static_cast<Word>((first & ... & others));
+  }
+};
+
+struct bit_or : detail::builtin_op {
+  template <class Word, class... Others>
+  BITSPAN_HOST_DEVICE constexpr Word operator()(Word first, Others... others) const {
+    return static_cast<Word>((first | ... | others));
+  }
+};
+
+struct bit_xor : detail::builtin_op {
+  template <class Word, class... Others>
+  BITSPAN_HOST_DEVICE constexpr Word operator()(Word first, Others... others) const {
+    return static_cast<Word>((first ^ ... ^ others));
+  }
+};
+
+/// The first input without the bits of the others.
+struct bit_and_not : detail::builtin_op {
+  template <class Word, class... Others>
+  BITSPAN_HOST_DEVICE constexpr Word operator()(Word first, Others... others) const {
+    return static_cast<Word>((first & ... & ~others));
+  }
+};
+
+namespace detail {
+
+/// What a user's operator must return.
+template <class Word>
+struct whole_word {
+  Word bits;
+
+  template <class T>
+  BITSPAN_HOST_DEVICE explicit whole_word(T value) : bits{static_cast<Word>(value)} {
+    static_assert(sizeof(T) >= sizeof(Word) && !stl::is_same_v<T, bool>,
+                  "bitspan: the operator must take and return the destination's words; use pack_if for single bits");
+  }
+};
+
+/// Applies a user's operator on `Word`s to wider integers, piece by piece.
+template <class Word, class Callable>
+struct piecewise {
+  Callable op;
+
+  template <class T, class... Others>
+  BITSPAN_HOST_DEVICE T operator()(T first, Others... others) const {
+    T result = 0;
+    BITSPAN_UNROLL
+    for (int shift = 0; shift < width<T>; shift += width<Word>) {
+      result |= T{op(static_cast<Word>(first >> shift), static_cast<Word>(others >> shift)...).bits} << shift;
+    }
+    return result;
+  }
+};
+
+BITSPAN_CALLS_EITHER_SIDE
+template <class Word, class On, class Op>
+BITSPAN_HOST_DEVICE auto word_op([[maybe_unused]] On const& on, Op const& op) {
+  if constexpr (stl::is_base_of_v<builtin_op, Op>) {
+    return op;
+  } else {
+    return piecewise<Word, decltype(on.template callable<whole_word<Word>>(op))>{
+        on.template callable<whole_word<Word>>(op)};
+  }
+}
+
+/// A tuple of sources. `apply(f, read)` is `f(read(source)...)`.
+template <class... Words>
+struct sources {
+  template <class F, class Read, class... Done>
+  BITSPAN_HOST_DEVICE auto apply(F const& f, Read const&, Done... done) const {
+    return detail::each_word(f, done...);
+  }
+};
+
+template <class Word, class... Others>
+struct sources<Word, Others...> {
+  bits_source<Word> first;
+  sources<Others...> others;
+
+  BITSPAN_HOST_DEVICE explicit sources(bit_span<Word const> bits, bit_span<Others const>... rest)
+      : first{bits}, others{rest...} {}
+
+  template <class F, class Read, class... Done>
+  BITSPAN_HOST_DEVICE auto apply(F const& f, Read const& read, Done... done) const {
+    return others.apply(f, read, done..., read(first));
+  }
+};
+
+template <class Op, class... Words>
+struct mapped_source {
+  using unit = chunk;
+  static constexpr int batch = sizeof...(Words) == 1 ? 2 : 1;
+  static constexpr int margin = reach<chunk>;
+  Op op;
+  sources<Words...> inputs;
+
+  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
+    return inputs.apply(op, [&](auto const& source) { return source.inner(position, index); });
+  }
+  template <class Slot>
+  BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
+    return inputs.apply(op, [&](auto const& source) { return source.template edge<Slot>(begin, end); });
+  }
+};
+
+template <class Op, class View>
+struct folded_source {
+  using unit = chunk;
+  static constexpr int batch = 1;
+  static constexpr int margin = reach<chunk>;
+  Op op;
+  span<View const> inputs;
+  int64_t size;
+
+  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
+    return fold([&](auto source) { return source.inner(position, index); });
+  }
+  template <class Slot>
+  BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
+    return fold([&](auto source) { return source.template edge<Slot>(begin, end); });
+  }
+
+  template <class Read>
+  BITSPAN_HOST_DEVICE auto fold(Read const& read) const {
+    auto const input = [&](int64_t i) {
+      View const bits = inputs[i];
+      // The host cannot check a list in device memory, so this stops the kernel in every build.
+      if (bits.size() != size) fail("bitspan: sizes differ: %lld and %lld", bits.size(), size);
+      return read(bits_source<typename View::word_type>{bits});
+    };
+    auto value = input(0);
+    for (int64_t i = 1; i < inputs.ssize(); ++i) value = detail::each_word(op, value, input(i));
+    return value;
+  }
+};
+
+template <class Out, class On, class Word, class Op, class... Words>
+BITSPAN_HOST_DEVICE auto transform_each(On const& on, bit_span<Word> out, Op const& op, bit_span<Words const>... in) {
+  (detail::require_parallel(in, out), ...);
+  return detail::write<Out>(on, out, mapped_source<Op, Words...>{op, sources<Words...>{in...}});
+}
+
+template <class Out, class On, class Word, class Op, class View>
+BITSPAN_HOST_DEVICE auto transform_list(On const& on, bit_span<Word> out, Op const& op, mask_list<View> list) {
+  require(!list.items.empty(), "bitspan: transform was given an empty list");
+  list.check_each([&](int64_t i) { detail::require_parallel(list.items[i], out); });
+  return detail::write<Out>(on, out, folded_source<Op, View>{op, detail::place(on, list), out.size()});
+}
+
+}  // namespace detail
+
+/// `out = op(in...)`. With a container of bit_spans as its one input, `out = op(...op(list[0], list[1])...,
+/// list[n-1])`. `op` takes and returns words of `out`'s type, and must treat every bit alike.
+template <class On, class Out, class Op, class In, class... Others>
+BITSPAN_HOST_DEVICE auto transform(On const& on, Out&& out, Op const& op, In const& in, Others const&... others) {
+  auto const to = detail::output(on, out);
+  auto const on_words = detail::word_op<typename decltype(to)::word_type>(on, op);
+  if constexpr (detail::is_mask<In const> || sizeof...(Others) > 0) {
+    return detail::transform_each<Out>(on, to, on_words, detail::input(on, in), detail::input(on, others)...);
+  } else {
+    return detail::transform_list<Out>(on, to, on_words, detail::input_list(on, in));
+  }
+}
+
+BITSPAN_END_NAMESPACE

@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// All of bitspan but the testing headers. Under NVRTC, all that a kernel can use.
+#pragma once
+
+#include "bitspan.hpp"
+#include "executors/block.cuh"
+#include "executors/warp.cuh"
+
+#ifndef __CUDACC_RTC__
+#include "device_mask.hpp"
+#include "executors/device.cuh"
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// How a caller's mistake is reported: host code throws, and a kernel prints and stops.
+#pragma once
+
+#include "../words.hpp"
+
+#ifndef __CUDACC_RTC__
+#include <cstdio>
+#include <stdexcept>
+#endif
+
+// Lets the __host__ __device__ template below it call code that exists on one side only. nvcc compiles such a call on
+// the wrong side to nothing, so `warp`, `block` and `device` reach a user's callable only through `gpu_callable`.
+#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+#define BITSPAN_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define BITSPAN_CALLS_EITHER_SIDE
+#endif
+
+// A constant that both sides may bind a reference to.
+#ifdef __CUDA_ARCH__
+#define BITSPAN_CONSTANT [[maybe_unused]] __device__ constexpr
+#define BITSPAN_UNROLL _Pragma("unroll")
+#else
+#define BITSPAN_CONSTANT inline constexpr
+#define BITSPAN_UNROLL
+#endif
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+#ifdef __CUDA_ARCH__
+inline constexpr bool in_kernel = true;
+#else
+inline constexpr bool in_kernel = false;
+#endif
+
+/// `format` takes up to three %lld. The host throws std::out_of_range for an index, else std::invalid_argument.
+template <bool Index = false>
+BITSPAN_HOST_DEVICE void fail(char const* format, long long a = 0, long long b = 0, long long c = 0) {
+#ifdef __CUDA_ARCH__
+  if (BITSPAN_CHECKED) {
+    printf(format, a, b, c);
+    printf("\n");
+  }
+  __trap();
+#else
+  char message[200];
+  std::snprintf(message, sizeof message, format, a, b, c);
+  throw stl::conditional_t<Index, std::out_of_range, std::invalid_argument>{message};
+#endif
+}
+
+/// Checked on the host in every build, and inside kernels in checked builds.
+BITSPAN_HOST_DEVICE constexpr void require(bool holds, char const* format, int64_t a = 0, int64_t b = 0,
+                                           int64_t c = 0) {
+  if ((BITSPAN_CHECKED || !in_kernel) && !holds) fail(format, a, b, c);
+}
+
+BITSPAN_HOST_DEVICE constexpr void require_range(int64_t begin, int64_t end, int64_t size) {
+  require(begin <= end, "bitspan: range [%lld, %lld) begins after its end", begin, end);
+  require(begin >= 0 && end <= size, "bitspan: range [%lld, %lld) is outside a size of %lld", begin, end, size);
+}
+
+BITSPAN_HOST_DEVICE constexpr void require_same_size(int64_t input, int64_t other) {
+  require(input == other, "bitspan: sizes differ: %lld and %lld", input, other);
+}
+
+/// Element access is checked in checked builds only, on either side.
+BITSPAN_HOST_DEVICE constexpr void check_index(int64_t index, int64_t size) {
+  if (BITSPAN_CHECKED && (index < 0 || index >= size)) {
+    fail<true>("bitspan: index %lld is outside a size of %lld", index, size);
+  }
+}
+
+}  // namespace detail
+BITSPAN_END_NAMESPACE

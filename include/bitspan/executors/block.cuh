@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: Apache-2.0
+#pragma once
+
+#include "warp.cuh"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+/// Uninitialised shared memory, the same for all callers that name one `T` and `Count`.
+template <class T, int Count>
+__device__ T* shared_array() {
+  struct alignas(T) storage {
+    unsigned char bytes[Count * sizeof(T)];
+  };
+  __shared__ storage array;
+  return reinterpret_cast<T*>(&array);
+}
+
+}  // namespace detail
+
+/// The threads of the calling block, of any shape that makes whole warps. All of them make each call.
+class block_executor : public detail::group<block_executor> {
+ public:
+  static constexpr memory_space space = memory_space::any;
+  static constexpr bool is_serial = false;
+
+  __device__ static int rank() {
+    return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
+  }
+  __device__ static int size() { return detail::threads_in_block(); }
+  __device__ static void sync() { __syncthreads(); }
+  __device__ static bool any_lane(bool vote) { return __syncthreads_or(vote) != 0; }
+
+  template <class T>
+  __device__ static T broadcast(T value, int lane = 0) {
+    T* const shared = detail::shared_array<T, 1>();
+    if (rank() == lane) *shared = value;
+    sync();
+    value = *shared;
+    sync();
+    return value;
+  }
+
+  /// `op` must be commutative.
+  template <class T, class Op>
+  __device__ static T all_reduce(T value, Op const& op) {
+    return across_warps(value, warp_executor::all_reduce(value, op), op).total;
+  }
+
+  template <class T, class Op>
+  __device__ static detail::scanned<T> scan_lanes(T value, Op const& op) {
+    value = warp_executor::scan_lanes(value, op).inclusive;
+    return across_warps(value, value, op);
+  }
+
+  __device__ static warp_executor subgroup() { return {}; }
+  __device__ static detail::many_lanes<128> lanes() { return {rank(), size()}; }
+  template <class Result, class F>
+  __device__ static auto callable(F const& f) {
+    return warp_executor::callable<Result>(f);
+  }
+
+ private:
+  /// Puts the totals of the earlier warps before `value`. The last lane of each warp knows its total.
+  template <class T, class Op>
+  __device__ static detail::scanned<T> across_warps(T value, T warp_total, Op const& op) {
+    T* const totals = detail::shared_array<T, 32>();
+    if (rank() % 32 == 31) totals[rank() / 32] = warp_total;
+    sync();
+    T total = totals[0];
+    for (int w = 1; w < size() / 32; ++w) {
+      if (w == rank() / 32) value = op(total, value);
+      total = op(total, totals[w]);
+    }
+    sync();
+    return {value, total};
+  }
+};
+
+BITSPAN_CONSTANT block_executor block{};
+
+BITSPAN_END_NAMESPACE

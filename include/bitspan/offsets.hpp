@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Binary searches whose "not found" is not an index.
+#pragma once
+
+#include "span.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+
+/// The result of a search: an index or nothing. It does not convert to an integer, and asking an empty one for its
+/// value throws, or stops the kernel, in every build.
+class [[nodiscard]] maybe_index {
+ public:
+  constexpr maybe_index() = default;
+  /// Empty if `index` is negative.
+  BITSPAN_HOST_DEVICE constexpr explicit maybe_index(int64_t index) : index_{index < 0 ? -1 : index} {}
+
+  BITSPAN_HOST_DEVICE constexpr bool has_value() const { return index_ >= 0; }
+  BITSPAN_HOST_DEVICE constexpr explicit operator bool() const { return has_value(); }
+  BITSPAN_HOST_DEVICE constexpr int64_t value_or(int64_t fallback) const { return has_value() ? index_ : fallback; }
+  BITSPAN_HOST_DEVICE constexpr int64_t value() const {
+    if (!has_value()) detail::fail<true>("bitspan: value() of a search that found nothing");
+    return index_;
+  }
+
+  BITSPAN_HOST_DEVICE friend constexpr bool operator==(maybe_index a, maybe_index b) { return a.index_ == b.index_; }
+  BITSPAN_HOST_DEVICE friend constexpr bool operator!=(maybe_index a, maybe_index b) { return a.index_ != b.index_; }
+
+ private:
+  int64_t index_ = -1;
+};
+
+namespace detail {
+
+/// The first index of [begin, end) for which `before` is false, or `end`. Asks only about indices of the range,
+/// whatever the answers are.
+template <class Before>
+BITSPAN_HOST_DEVICE constexpr int64_t partition_point(int64_t begin, int64_t end, Before const& before) {
+  while (begin < end) {
+    int64_t const middle = begin + ((end - begin) >> 1);
+    if (before(middle)) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+template <class Sorted, class Before>
+BITSPAN_HOST_DEVICE constexpr maybe_index first_not(Sorted const& sorted, Before const& before) {
+  span const all{sorted};
+  int64_t const index =
+      partition_point(0, all.ssize(), [&](int64_t i) { return before(static_cast<int64_t>(all[i])); });
+  return index < all.ssize() ? maybe_index{index} : maybe_index{};
+}
+
+}  // namespace detail
+
+/// The first of some ascending integers that is at least `value`.
+template <class Sorted>
+BITSPAN_HOST_DEVICE constexpr maybe_index lower_bound(Sorted const& sorted, int64_t value) {
+  return detail::first_not(sorted, [value](int64_t element) { return element < value; });
+}
+
+/// The first of some ascending integers that is above `value`.
+template <class Sorted>
+BITSPAN_HOST_DEVICE constexpr maybe_index upper_bound(Sorted const& sorted, int64_t value) {
+  return detail::first_not(sorted, [value](int64_t element) { return element <= value; });
+}
+
+/// The segment `i` with `offsets[i] <= position < offsets[i + 1]`. That holds for any result, even if the offsets
+/// are not in order.
+template <class Offsets>
+BITSPAN_HOST_DEVICE constexpr maybe_index find_segment(Offsets const& offsets, int64_t position) {
+  return maybe_index{bitspan::upper_bound(offsets, position).value_or(0) - 1};
+}
+
+BITSPAN_END_NAMESPACE

@@ -1,0 +1,403 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Arithmetic on the words of a bitmask. This header can be copied and used alone.
+//
+// Bits are numbered from the least significant, a range is [begin, end), and a word is an unsigned integer of 8, 32
+// or 64 bits. A `mask` or `source` is anything that indexes words: a pointer, an array or a span.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
+#include <cuda/std/type_traits>
+#else
+// The standard headers, because any libcu++ header adds over a second to an nvcc compile.
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#endif
+
+#ifndef BITSPAN_CHECKED
+#ifdef NDEBUG
+#define BITSPAN_CHECKED 0
+#else
+#define BITSPAN_CHECKED 1
+#endif
+#endif
+
+// The version and the mode are in every symbol, so different copies of the library can share a process.
+#if BITSPAN_CHECKED
+#define BITSPAN_ABI v0_1_0_checked
+#else
+#define BITSPAN_ABI v0_1_0
+#endif
+// clang-format off
+#define BITSPAN_BEGIN_NAMESPACE namespace bitspan { inline namespace BITSPAN_ABI {
+#define BITSPAN_END_NAMESPACE } }
+// clang-format on
+
+#ifdef __CUDACC__
+#define BITSPAN_HOST_DEVICE __host__ __device__
+#else
+#define BITSPAN_HOST_DEVICE
+#endif
+
+BITSPAN_BEGIN_NAMESPACE
+
+#ifdef __CUDACC_RTC__
+namespace stl = ::cuda::std;
+#else
+namespace stl = ::std;
+#endif
+using stl::int64_t;
+using stl::size_t;
+using stl::uint32_t;
+using stl::uint64_t;
+using stl::uint8_t;
+
+using bitmask_type = uint32_t;
+
+namespace detail {
+
+template <class T>
+T&& declval();
+
+template <class T>
+using plain_t = stl::remove_cv_t<stl::remove_reference_t<T>>;
+
+/// The word type of a pointer, array or span.
+template <class Words>
+using word_of = plain_t<decltype(declval<Words const&>()[0])>;
+
+template <class T>
+inline constexpr int width = sizeof(T) * 8;
+
+inline constexpr int64_t no_limit = 0x7FFFFFFFFFFFFFFF;
+
+template <class T>
+inline constexpr bool is_word =
+    stl::is_unsigned_v<T> && !stl::is_same_v<T const, bool const> && sizeof(T) != 2 && sizeof(T) <= 8;
+
+template <class T>
+BITSPAN_HOST_DEVICE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+BITSPAN_HOST_DEVICE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+BITSPAN_HOST_DEVICE constexpr T clamp(T value, T low, T high) {
+  return detail::min(detail::max(value, low), high);
+}
+
+/// Rounds up, and does not overflow at the type's maximum.
+template <class T, class Divisor>
+BITSPAN_HOST_DEVICE constexpr T divide_up(T value, Divisor divisor) {
+  auto const by = static_cast<T>(divisor);
+  return static_cast<T>(value / by + (value % by != 0));
+}
+
+/// `word = word & keep | add`, as one atomic operation for each half that has an effect.
+template <class Word>
+BITSPAN_HOST_DEVICE void atomic_update(Word& word, Word keep, Word add) {
+  static_assert(sizeof(Word) >= 4, "bitspan: bytes have no exact atomic; use a mask of 32- or 64-bit words");
+  bool const clears = static_cast<Word>(~keep) != 0;
+#ifdef __CUDA_ARCH__
+  if (__isLocal(&word)) {  // One thread's own memory, where an atomic is an error.
+    word = (word & keep) | add;
+    return;
+  }
+  using native = stl::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>;
+  if (clears) atomicAnd(reinterpret_cast<native*>(&word), keep);
+  if (add != 0) atomicOr(reinterpret_cast<native*>(&word), add);
+#else
+  if (clears) __atomic_fetch_and(&word, keep, __ATOMIC_RELAXED);
+  if (add != 0) __atomic_fetch_or(&word, add, __ATOMIC_RELAXED);
+#endif
+}
+
+}  // namespace detail
+
+// ---- Sizes and positions
+
+template <class T>
+BITSPAN_HOST_DEVICE constexpr size_t size_in_bits() {
+  return detail::width<T>;
+}
+
+/// The word that holds `bit`. For the last word of a range, pass `end - 1`: bit `end` is not in the range.
+template <class Word = bitmask_type, class Index>
+BITSPAN_HOST_DEVICE constexpr Index word_index(Index bit) {
+  static_assert(detail::is_word<Word>, "bitspan: a word is an unsigned integer of 8, 32 or 64 bits");
+  return static_cast<Index>(bit >> (sizeof(Word) == 1 ? 3 : sizeof(Word) == 4 ? 5 : 6));
+}
+
+/// The place of `bit` in its word.
+template <class Word = bitmask_type, class Index>
+BITSPAN_HOST_DEVICE constexpr Index intra_word_index(Index bit) {
+  return static_cast<Index>(bit & (detail::width<Word> - 1));
+}
+
+template <class Word = bitmask_type, class Index>
+BITSPAN_HOST_DEVICE constexpr Index num_bitmask_words(Index bits) {
+  return static_cast<Index>(word_index<Word>(bits) + (intra_word_index<Word>(bits) != 0));
+}
+
+/// The bytes that hold `bits`, rounded up to a multiple of `padding`. The library itself needs no padding.
+template <class Index>
+BITSPAN_HOST_DEVICE constexpr size_t bitmask_allocation_size_bytes(Index bits, size_t padding = 64) {
+  return detail::divide_up(static_cast<size_t>(num_bitmask_words<uint8_t>(bits)), padding) * padding;
+}
+
+// ---- One word
+
+/// The low `n` bits set, for `n` from 0 to the word's width inclusive.
+template <class Word = bitmask_type, class Index>
+BITSPAN_HOST_DEVICE constexpr Word set_least_significant_bits(Index n) {
+  return static_cast<int>(n) >= detail::width<Word> ? static_cast<Word>(~Word{0})
+                                                    : static_cast<Word>((Word{1} << n) - 1U);
+}
+
+/// The high `n` bits set, for `n` from 0 to the word's width inclusive.
+template <class Word = bitmask_type, class Index>
+BITSPAN_HOST_DEVICE constexpr Word set_most_significant_bits(Index n) {
+  return static_cast<Word>(~set_least_significant_bits<Word>(detail::width<Word> - static_cast<int>(n)));
+}
+
+/// A word from bit `shift` of the pair (`low`, `high`), for `shift` below the width. Never shifts by the width.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr Word funnel_shift(Word low, Word high, int shift) {
+  if constexpr (sizeof(Word) == 8) {
+    return (low >> shift) | (high << 1 << (63 - shift));
+  } else {
+    return static_cast<Word>((uint64_t{high} << detail::width<Word> | low) >> shift);
+  }
+}
+
+/// Writes the bits of `value` that `mask` selects and keeps the others. On 32- and 64-bit words, threads may do so
+/// at once with disjoint masks.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr void store_masked(Word& word, Word value, Word mask) {
+  if (mask == static_cast<Word>(~Word{0})) {
+    word = value;
+  } else if constexpr (sizeof(Word) == 1) {
+    word = static_cast<Word>((word & ~mask) | (value & mask));
+  } else {
+    detail::atomic_update<Word>(word, value | ~mask, value & mask);
+  }
+}
+
+// ---- One bit
+
+namespace detail {
+template <class Word, class Index>
+BITSPAN_HOST_DEVICE constexpr Word only_bit(Index bit) {
+  return static_cast<Word>(Word{1} << intra_word_index<Word>(bit));
+}
+}  // namespace detail
+
+template <class Words, class Index, class Word = detail::word_of<Words>>
+BITSPAN_HOST_DEVICE constexpr bool bit_is_set(Words const& mask, Index bit) {
+  return (mask[word_index<Word>(bit)] >> intra_word_index<Word>(bit) & 1U) != 0;
+}
+
+/// The bit, or `fallback` where the mask is absent.
+template <class Word, class Index>
+BITSPAN_HOST_DEVICE constexpr bool bit_value_or(Word const* mask, Index bit, bool fallback) {
+  return mask != nullptr ? bit_is_set(mask, bit) : fallback;
+}
+
+template <class Index>
+BITSPAN_HOST_DEVICE constexpr bool bit_value_or(decltype(nullptr), Index, bool fallback) {
+  return fallback;
+}
+
+/// Not atomic: no other thread may write this word meanwhile.
+template <class Words, class Index, class Word = detail::word_of<Words>>
+BITSPAN_HOST_DEVICE constexpr void set_bit_unsafe(Words&& mask, Index bit) {
+  mask[word_index<Word>(bit)] |= detail::only_bit<Word>(bit);
+}
+
+/// Not atomic: no other thread may write this word meanwhile.
+template <class Words, class Index, class Word = detail::word_of<Words>>
+BITSPAN_HOST_DEVICE constexpr void clear_bit_unsafe(Words&& mask, Index bit) {
+  mask[word_index<Word>(bit)] &= static_cast<Word>(~detail::only_bit<Word>(bit));
+}
+
+/// Atomic, so for 32- and 64-bit words only.
+template <class Words, class Index, class Word = detail::word_of<Words>>
+BITSPAN_HOST_DEVICE void set_bit(Words&& mask, Index bit) {
+  detail::atomic_update<Word>(mask[word_index<Word>(bit)], ~Word{0}, detail::only_bit<Word>(bit));
+}
+
+/// Atomic, so for 32- and 64-bit words only.
+template <class Words, class Index, class Word = detail::word_of<Words>>
+BITSPAN_HOST_DEVICE void clear_bit(Words&& mask, Index bit) {
+  detail::atomic_update<Word>(mask[word_index<Word>(bit)], ~detail::only_bit<Word>(bit), 0);
+}
+
+// ---- A word at any bit
+
+namespace detail {
+
+/// Where word `index` of the range [begin, end) lies in a buffer: `bits` bits, from bit `shift` of `word` on.
+/// Every load and store at the edge of a range takes its bounds from here.
+template <class Word>
+struct placement {
+  int64_t word;
+  int shift;
+  int bits;
+
+  BITSPAN_HOST_DEVICE constexpr placement(int64_t index, int64_t begin, int64_t end)
+      : word{word_index<Word>(begin) + index},
+        shift{static_cast<int>(intra_word_index<Word>(begin))},
+        bits{static_cast<int>(clamp<int64_t>(end - begin - index * width<Word>, 0, width<Word>))} {}
+
+  /// The last bit is `shift + bits - 1`. Asking about the end bit instead reads one word too many.
+  BITSPAN_HOST_DEVICE constexpr bool reaches_next_word() const { return shift + bits > width<Word>; }
+  BITSPAN_HOST_DEVICE constexpr Word mask() const { return set_least_significant_bits<Word>(bits); }
+};
+
+}  // namespace detail
+
+/// Word `destination_word_index` of the range [source_begin_bit, source_end_bit), as if the range began at bit 0.
+/// Bits at and past the end are zero. Loads only words that hold a bit of the result.
+template <class Words, class Index, class Begin, class End, class Word = detail::word_of<Words>>
+BITSPAN_HOST_DEVICE constexpr Word get_mask_offset_word(Words const& source, Index destination_word_index,
+                                                        Begin source_begin_bit, End source_end_bit) {
+  detail::placement<Word> const at{static_cast<int64_t>(destination_word_index), static_cast<int64_t>(source_begin_bit),
+                                   static_cast<int64_t>(source_end_bit)};
+  if (at.bits == 0) return 0;
+  Word const low = source[at.word];
+  Word const high = at.reaches_next_word() ? source[at.word + 1] : Word{0};
+  return static_cast<Word>(funnel_shift(low, high, at.shift) & at.mask());
+}
+
+/// The twin of `get_mask_offset_word`: stores `value` as word `source_word_index` of the range. Bits at and past the
+/// end are dropped, and every other bit of the buffer keeps its value, as by `store_masked`.
+template <class Words, class Index, class Begin, class End>
+BITSPAN_HOST_DEVICE constexpr void set_mask_offset_word(Words&& destination, Index source_word_index,
+                                                        Begin destination_begin_bit, End destination_end_bit,
+                                                        detail::word_of<Words> value) {
+  using Word = detail::word_of<Words>;
+  detail::placement<Word> const at{static_cast<int64_t>(source_word_index), static_cast<int64_t>(destination_begin_bit),
+                                   static_cast<int64_t>(destination_end_bit)};
+  if (at.bits == 0) return;
+  store_masked(destination[at.word], static_cast<Word>(value << at.shift), static_cast<Word>(at.mask() << at.shift));
+  if (at.reaches_next_word()) {
+    int const stored = detail::width<Word> - at.shift;
+    store_masked(destination[at.word + 1], static_cast<Word>(value >> stored), static_cast<Word>(at.mask() >> stored));
+  }
+}
+
+// ---- Counting and moving the bits of a word
+
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr int popcount(Word word) {
+  static_assert(stl::is_unsigned_v<Word>, "bitspan: a word is unsigned");
+  if (!__builtin_is_constant_evaluated()) {
+#if defined(__CUDA_ARCH__)
+    return sizeof(Word) == 8 ? __popcll(word) : __popc(static_cast<unsigned>(word));
+#elif defined(__POPCNT__) || defined(__aarch64__)
+    return __builtin_popcountll(word);
+#endif
+  }
+  uint64_t sums = word;  // Of 2 bits, then of 4, then of 8.
+  sums -= sums >> 1 & 0x5555555555555555U;
+  sums = (sums & 0x3333333333333333U) + (sums >> 2 & 0x3333333333333333U);
+  sums = (sums + (sums >> 4)) & 0x0F0F0F0F0F0F0F0FU;
+  return static_cast<int>(sums * 0x0101010101010101U >> 56);
+}
+
+/// The place of the lowest set bit, or the width for a word of zeros.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr int lowest_set_bit(Word word) {
+#ifndef __CUDA_ARCH__
+  if (word != 0) return __builtin_ctzll(word);
+#endif
+  return popcount(static_cast<Word>(~word & (word - 1U)));
+}
+
+/// The place of the highest set bit, or -1 for a word of zeros.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr int highest_set_bit(Word word) {
+  for (int step = 1; step < detail::width<Word>; step *= 2) word |= static_cast<Word>(word >> step);
+  return popcount(word) - 1;
+}
+
+/// The place of the set bit that has `rank` set bits below it. The word must have more than `rank`.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr int select_in_word(Word word, int rank) {
+  int place = 0;
+  for (int step = detail::width<Word> / 2; step > 0; step /= 2) {
+    if (popcount(static_cast<Word>(word & set_least_significant_bits<Word>(place + step))) <= rank) place += step;
+  }
+  return place;
+}
+
+/// Reverses the bits of each byte: least significant first (Arrow, Parquet) to most significant first (ORC), or back.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr Word flip_bit_order(Word word) {
+  auto const nibbles = static_cast<Word>(0x0F0F0F0F0F0F0F0FU);
+  auto const pairs = static_cast<Word>(0x3333333333333333U);
+  auto const bits = static_cast<Word>(0x5555555555555555U);
+  word = static_cast<Word>((word & nibbles) << 4 | (word >> 4 & nibbles));
+  word = static_cast<Word>((word & pairs) << 2 | (word >> 2 & pairs));
+  return static_cast<Word>((word & bits) << 1 | (word >> 1 & bits));
+}
+
+namespace detail {
+
+/// To compress, each selected bit moves down by the number of gaps below it. Stage s moves by 2^s the bits for which
+/// that number has bit s set (Warren, Hacker's Delight, section 7-4).
+template <class Word>
+struct compress_moves {
+  static constexpr int stages = sizeof(Word) == 1 ? 3 : sizeof(Word) == 4 ? 5 : 6;
+  Word moving[stages]{};
+
+  BITSPAN_HOST_DEVICE constexpr explicit compress_moves(Word mask) {
+    auto gaps = static_cast<Word>(static_cast<Word>(~mask) << 1);
+    for (int stage = 0; stage < stages; ++stage) {
+      Word odd = gaps;  // Becomes the parity of the gaps at and below each bit.
+      for (int step = 0; step < stages; ++step) odd ^= static_cast<Word>(odd << (1 << step));
+      moving[stage] = odd & mask;
+      mask = static_cast<Word>((mask ^ moving[stage]) | moving[stage] >> (1 << stage));
+      gaps &= static_cast<Word>(~odd);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// The bits of `word` that `mask` selects, packed at the low end (x86's PEXT).
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr Word compress_bits(Word word, Word mask) {
+#if defined(__BMI2__) && !defined(__CUDACC__)
+  if (!__builtin_is_constant_evaluated()) return static_cast<Word>(__builtin_ia32_pext_di(word, mask));
+#endif
+  detail::compress_moves<Word> const moves{mask};
+  word &= mask;
+  for (int stage = 0; stage < moves.stages; ++stage) {
+    Word const moved = word & moves.moving[stage];
+    word = static_cast<Word>((word ^ moved) | moved >> (1 << stage));
+  }
+  return word;
+}
+
+/// The low bits of `word`, spread to the places that `mask` selects (x86's PDEP).
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr Word expand_bits(Word word, Word mask) {
+#if defined(__BMI2__) && !defined(__CUDACC__)
+  if (!__builtin_is_constant_evaluated()) return static_cast<Word>(__builtin_ia32_pdep_di(word, mask));
+#endif
+  detail::compress_moves<Word> const moves{mask};
+  for (int stage = moves.stages - 1; stage >= 0; --stage) {
+    word = static_cast<Word>((word & ~moves.moving[stage]) | (word << (1 << stage) & moves.moving[stage]));
+  }
+  return word & mask;
+}
+
+BITSPAN_END_NAMESPACE
