@@ -2,6 +2,7 @@
 // page was sound. `count` is above zero.
 #pragma once
 
+#include "common/copy_bytes.hpp"
 #include "parquet/format.hpp"
 #include "parquet/read/delta.hpp"
 #include "parquet/read/value_table.hpp"
@@ -10,8 +11,8 @@ namespace formats::parquet {
 
 /// In shared memory, where following one length to the next takes a tenth of the time.
 struct string_window {
-  static constexpr int64_t size = 2048;
-  uint8_t bytes[size];
+  static constexpr int64_t size = 4096;
+  alignas(16) uint8_t bytes[size];
 };
 
 /// PLAIN: each string follows its length, so one lane has to walk them. The others fetch for it.
@@ -27,9 +28,9 @@ BITSPAN_HOST_DEVICE bool find_plain_strings(Group warp, bytes_view data, int64_t
     bytes_view window = data.subspan(next.byte);
     if (warp.size() > 1) {
       window = window.first(smaller(window.ssize(), string_window::size));
-      span<uint8_t> const staged{shared.bytes};
-      warp.for_each(window.ssize(), [&](int64_t i) { staged[i] = window[i]; });
-      window = staged.first(window.size());
+      auto const staged = span<uint8_t>{shared.bytes}.first(window.size());
+      copy_bytes(warp, window, staged);
+      window = staged;
     }
     next = warp.single([&] {
       int64_t string = next.string;

@@ -1,41 +1,12 @@
 // Stage 6: a warp for each tile writes the part of the chunk's masks, offsets and values that the tile holds.
+#include "parquet/read/chunk_tiles.hpp"
 #include "parquet/read/outputs.hpp"
-#include "parquet/read/write_values.hpp"
+#include "parquet/read/write_strings.hpp"
 
 #include <cuda/std/bit>
 
 namespace formats::parquet::inline SIDE {
 namespace {
-
-/// Of the things that one counter counts in a tile, those that belong to the chunk.
-struct tile_share {
-  int64_t skipped;  // Those of the tile before them.
-  int64_t count;
-  int64_t first;  // Their place in the chunk.
-  int64_t total;  // In the whole chunk.
-};
-
-struct tile_in_chunk {
-  pass_view const& in;
-  tile_info tile;
-  leaf_bounds begin;
-  leaf_bounds end;
-
-  BITSPAN_HOST_DEVICE mask_view mask(int32_t test) const { return in.mask(tile, test); }
-  BITSPAN_HOST_DEVICE bool is_first() const { return tile.index == begin.tile(); }
-
-  BITSPAN_HOST_DEVICE tile_share share(int32_t counter) const {
-    auto const totals = tile.leaf.totals_in(in.totals, counter);
-    int64_t const from = is_first() ? begin[counter] : totals[tile.index];
-    int64_t const to = tile.index == end.tile() ? end[counter] : totals[tile.index + 1];
-    return {from - totals[tile.index], to - from, from - begin[counter], end[counter] - begin[counter]};
-  }
-};
-
-struct decode_state {
-  ranked_tile bits;
-  string_stage strings;
-};
 
 /// A field's validity is its `valid` mask, compacted by its `entries` mask.
 template <class Group>
@@ -54,7 +25,7 @@ BITSPAN_HOST_DEVICE void write_offsets(Group warp, tile_in_chunk const& at, fiel
   tile_share const lists = at.share(out.tests.entries);
   tile_share const elements = at.share(out.tests.elements);
   auto const offsets = out.offsets.subspan(lists.first, lists.count);
-  bits.assign(warp, mask_view::absent(at.tile.size), at.mask(out.tests.elements));
+  bits.index(warp, bits.assign(warp, mask_view::absent(at.tile.size), at.mask(out.tests.elements)));
   bitspan::for_each_set_bit(warp, at.mask(out.tests.entries), [&](int64_t level, int64_t rank) {
     int64_t const list = rank - lists.skipped;
     if (list < 0 || list >= lists.count) return;
@@ -63,92 +34,126 @@ BITSPAN_HOST_DEVICE void write_offsets(Group warp, tile_in_chunk const& at, fiel
   if (at.is_first() && warp.rank() == 0) out.offsets.back() = elements.total;
 }
 
+/// The leaf has a slot for each of its entries, and the page a value for each that passes the value test too.
+template <class Group>
+BITSPAN_HOST_DEVICE slot_values values_for(Group warp, tile_in_chunk const& at, leaf_output const& out,
+                                           ranked_tile& bits) {
+  int64_t const values = bits.index(warp, bits.assign(warp, at.mask(out.entries), at.mask(at.tile.leaf.value_test)));
+  return {bits, at.in.values(at.tile.page), at.in.first_value(at.tile), values,
+          static_cast<int32_t>(at.share(out.entries).skipped)};
+}
+
+template <class Group>
+BITSPAN_HOST_DEVICE void write_number_tile(Group warp, tile_in_chunk const& at, leaf_output const& out,
+                                           ranked_tile& bits) {
+  tile_share const slots = at.share(out.entries);
+  slot_values const in = values_for(warp, at, out, bits);
+  auto const bytes = out.data.subspan(slots.first * out.width, slots.count * out.width);
+  if (out.width == 8) write_numbers<uint64_t, uint64_t>(warp, in, bytes);
+  if (out.width == 4) write_numbers<uint32_t, uint32_t>(warp, in, bytes);
+  if (out.width == 2) write_numbers<std::uint16_t, uint32_t>(warp, in, bytes);
+  if (out.width == 1) write_numbers<uint8_t, uint32_t>(warp, in, bytes);
+}
+
+struct string_state {
+  ranked_tile bits;
+  string_stage stage;
+};
+
+template <class Group>
+BITSPAN_HOST_DEVICE void write_string_tile(Group warp, tile_in_chunk const& at, leaf_output const& out,
+                                           string_state& shared) {
+  tile_share const slots = at.share(out.entries);
+  tile_share const characters = at.share(at.tile.leaf.character_counter());
+  if (at.is_first() && warp.rank() == 0) out.offsets.back() = characters.total;
+  write_strings(warp, values_for(warp, at, out, shared.bits), out.offsets.subspan(slots.first, slots.count), out.data,
+                characters.first, shared.stage);
+}
+
 /// Returns whether every decimal fitted.
 template <class Group>
-BITSPAN_HOST_DEVICE bool write_fixed_width(Group warp, slot_values const& in, physical_type physical,
-                                           leaf_output const& leaf, span<uint8_t> out) {
+BITSPAN_HOST_DEVICE bool write_other_tile(Group warp, tile_in_chunk const& at, leaf_output const& out,
+                                          ranked_tile& bits) {
+  tile_share const slots = at.share(out.entries);
+  slot_values const in = values_for(warp, at, out, bits);
+  auto const bytes = out.data.subspan(slots.first * out.width, slots.count * out.width);
+  physical_type const physical = at.tile.leaf.physical;
   bool fits = true;
-  if (leaf.type == type_id::decimal || physical == physical_type::int96) {
-    write_each<int128_t>(warp, in, out, [&](int64_t entry) -> int128_t {
+  if (out.type == type_id::boolean) {
+    bitspan::pack_if(warp, out.booleans.slice(slots.first, slots.first + slots.count),
+                     [&](int64_t slot) { return in.has_value(slot) && in.table.boolean(in.entry(slot)); });
+  } else if (out.type == type_id::decimal || physical == physical_type::int96) {
+    write_each<int128_t>(warp, in, bytes, [&](int64_t entry) -> int128_t {
       if (physical == physical_type::int32) return in.table.number<int32_t>(entry);
       if (physical == physical_type::int64) return in.table.number<int64_t>(entry);
       if (physical == physical_type::int96) return cuda::std::bit_cast<int128_t>(from_int96(in.table.suffix(entry)));
       return from_big_endian(in.table, entry, fits);
     });
-  } else if (physical == physical_type::fixed_byte_array) {
-    write_fixed_bytes(warp, in, leaf.width, out);
-  } else if (leaf.width == 8) {
-    write_numbers<uint64_t, uint64_t>(warp, in, out);
-  } else if (leaf.width == 4) {
-    write_numbers<uint32_t, uint32_t>(warp, in, out);
-  } else if (leaf.width == 2) {
-    write_numbers<std::uint16_t, uint32_t>(warp, in, out);
   } else {
-    write_numbers<uint8_t, uint32_t>(warp, in, out);
+    write_fixed_bytes(warp, in, out.width, bytes);
   }
   return fits;
 }
 
-/// The leaf has a slot for each of its entries, and the page a value for each that passes the value test too.
-template <class Group>
-BITSPAN_HOST_DEVICE bool write_leaf(Group warp, tile_in_chunk const& at, leaf_output const& out, decode_state& shared) {
-  tile_share const slots = at.share(out.entries);
-  shared.bits.assign(warp, at.mask(out.entries), at.mask(at.tile.leaf.value_test));
-  slot_values const in{shared.bits, at.in.values(at.tile.page), at.in.first_value(at.tile),
-                       static_cast<int32_t>(slots.skipped)};
-  if (out.type == type_id::boolean) {
-    bitspan::pack_if(warp, out.booleans.slice(slots.first, slots.first + slots.count),
-                     [&](int64_t slot) { return in.has_value(slot) && in.table.boolean(in.entry(slot)); });
-  } else if (at.tile.leaf.is_text) {
-    tile_share const characters = at.share(at.tile.leaf.character_counter());
-    write_strings(warp, in, out.offsets.subspan(slots.first, slots.count), out.data, characters.first, shared.strings);
-    if (at.is_first() && warp.rank() == 0) out.offsets.back() = characters.total;
-  } else if (out.type != type_id::null) {
-    auto const bytes = out.data.subspan(slots.first * out.width, slots.count * out.width);
-    return write_fixed_width(warp, in, at.tile.leaf.physical, out, bytes);
-  }
-  return true;
+/// One kernel for all of these would need the registers of the largest, and so run fewer warps at once.
+enum class decoder : uint8_t { nesting, numbers, strings, others };
+
+bool needs(decoder kernel, leaf_layout const& leaf) {
+  data_type const type = leaf.stored.type;
+  physical_type const physical = leaf.stored.physical;
+  if (kernel == decoder::nesting) return leaf.top.min_definition > 0;
+  if (type.id == type_id::null) return false;
+  if (type.is_text()) return kernel == decoder::strings;
+  bool const is_number = type.width() > 0 && type.width() <= 8 && physical != physical_type::fixed_byte_array;
+  return kernel == (is_number ? decoder::numbers : decoder::others);
 }
 
-/// The chunk's tiles before each leaf's, and after the last.
-std::vector<int64_t> count_tiles(pass const& pages, row_bounds const& begin, row_bounds const& end) {
-  std::vector<int64_t> tiles{0};
+/// Calls `decode(warp, tile, state)` for the chunk's tiles of the leaves that need a kernel.
+template <class State, class Decode>
+void for_each_tile(context& ctx, decoder kernel, pass const& pages, row_bounds const& begin, row_bounds const& end,
+                   Decode const& decode) {
+  std::vector<int64_t> before{0};
   for (int64_t leaf = 0; leaf < std::ssize(pages.host_leaves); ++leaf) {
-    tiles.push_back(tiles.back() + end.of(pages.host_leaves, leaf).tile() + 1 -
-                    begin.of(pages.host_leaves, leaf).tile());
+    int64_t const tiles = end.of(pages.host_leaves, leaf).tile() + 1 - begin.of(pages.host_leaves, leaf).tile();
+    before.push_back(before.back() + (needs(kernel, pages.layout.leaves[leaf]) ? tiles : 0));
   }
-  return tiles;
+  if (before.back() == 0) return;
+  auto const uploaded = ctx.space.upload(before);
+  chunk_tiles const tiles{pages.view(), uploaded.const_view(), begin.sums.const_view(), end.sums.const_view()};
+  ctx.on.for_each_warp<State>(
+      before.back(), [=] KERNEL(auto warp, int64_t index, State& shared) { decode(warp, tiles[index], shared); });
 }
 
 }  // namespace
 
 table decode_chunk(context& ctx, pass& pages, row_bounds const& begin, row_bounds const& end) {
   chunk_outputs out = allocate_outputs(ctx, pages, begin, end);
-  auto const host_tiles = count_tiles(pages, begin, end);
-  auto const tile_buffer = ctx.space.upload(host_tiles);
   auto const leaf_buffer = ctx.space.upload(out.leaves);
   auto const field_buffer = ctx.space.upload(out.fields);
-
-  pass_view const in = pages.view();
-  auto const errors = pages.errors.word();
-  auto const tiles = tile_buffer.const_view();
   auto const leaves = leaf_buffer.const_view();
   auto const fields = field_buffer.const_view();
-  auto const begin_sums = begin.sums.const_view();
-  auto const end_sums = end.sums.const_view();
-  ctx.on.for_each_warp<decode_state>(host_tiles.back(), [=] KERNEL(auto warp, int64_t index, decode_state& shared) {
-    int64_t const leaf = bitspan::find_segment(tiles, index).value();
-    leaf_info const info = in.leaves[leaf];
-    leaf_bounds const from{begin_sums, info, leaf};
-    tile_in_chunk const at{
-        in, in.tile(info.first_tile + from.tile() + index - tiles[leaf]), from, {end_sums, info, leaf}};
-    leaf_output const output = leaves[leaf];
-    for (field_output const& field : fields.subspan(output.first_field, output.fields)) {
-      if (!field.validity.empty()) write_validity(warp, at, field, shared.bits);
-      if (!field.offsets.empty()) write_offsets(warp, at, field, shared.bits);
-    }
-    if (!write_leaf(warp, at, output, shared)) errors.raise(fault::decimal_size, at.tile.page);
-  });
+  auto const errors = pages.errors.word();
+
+  for_each_tile<ranked_tile>(
+      ctx, decoder::nesting, pages, begin, end, [=] KERNEL(auto warp, tile_in_chunk const& at, ranked_tile& bits) {
+        for (field_output const& field : fields.subspan(leaves[at.leaf].first_field, leaves[at.leaf].fields)) {
+          if (!field.validity.empty()) write_validity(warp, at, field, bits);
+          if (!field.offsets.empty()) write_offsets(warp, at, field, bits);
+        }
+      });
+  for_each_tile<ranked_tile>(ctx, decoder::numbers, pages, begin, end,
+                             [=] KERNEL(auto warp, tile_in_chunk const& at, ranked_tile& bits) {
+                               write_number_tile(warp, at, leaves[at.leaf], bits);
+                             });
+  for_each_tile<string_state>(ctx, decoder::strings, pages, begin, end,
+                              [=] KERNEL(auto warp, tile_in_chunk const& at, string_state& shared) {
+                                write_string_tile(warp, at, leaves[at.leaf], shared);
+                              });
+  for_each_tile<ranked_tile>(ctx, decoder::others, pages, begin, end,
+                             [=] KERNEL(auto warp, tile_in_chunk const& at, ranked_tile& bits) {
+                               if (!write_other_tile(warp, at, leaves[at.leaf], bits))
+                                 errors.raise(fault::decimal_size, at.tile.page);
+                             });
   pages.check();
   return std::move(out.rows);
 }

@@ -12,7 +12,7 @@ struct level_test {
 
   bool operator==(level_test const&) const = default;
   BITSPAN_HOST_DEVICE constexpr bool passes(uint8_t repetition_level, uint8_t definition_level) const {
-    return repetition_level <= max_repetition && definition_level >= min_definition;
+    return (repetition_level <= max_repetition) & (definition_level >= min_definition);  // No branch, so it vectorises.
   }
 };
 

@@ -7,7 +7,6 @@ namespace {
 struct page_list {
   std::vector<page_info> pages;
   std::vector<int64_t> tiles{0};
-  int64_t scratch_size = 0;
 };
 
 void add_page(pass& out, page_list& list, int32_t leaf, page_header const& header, int32_t dictionary) {
@@ -26,7 +25,6 @@ void add_page(pass& out, page_list& list, int32_t leaf, page_header const& heade
   out.level_size += unpacked_level_size(header, layout.top);
   out.tiles += tile_count(header);
   list.tiles.push_back(out.tiles);
-  list.scratch_size += unpacked_value_size(header, layout.stored);
 }
 
 void add_pages(pass& out, page_list& list, int32_t leaf, span<page_header const> headers) {
@@ -44,6 +42,9 @@ void add_pages(pass& out, page_list& list, int32_t leaf, span<page_header const>
 
 void load_pages(context& ctx, source const& file, pass_plan const& plan, pass& out) {
   page_list list;
+  std::size_t data_pages = 0;
+  for (auto const headers : plan) data_pages += headers.size();
+  list.pages.reserve(data_pages * 9 / 8);  // With room for some dictionaries.
   std::vector<level_test> tests;
   int64_t masks = 0;
   int64_t totals = 0;
@@ -69,13 +70,6 @@ void load_pages(context& ctx, source const& file, pass_plan const& plan, pass& o
   }
 
   load_bodies(ctx, file, out, view_of(list.pages));
-  span<uint8_t> scratch = out.bytes.emplace_back(ctx.space.allocate<uint8_t>(list.scratch_size)).view();
-  for (std::size_t i = 0; i < list.pages.size(); ++i) {
-    page_info& page = list.pages[i];
-    page.scratch = scratch.first(unpacked_value_size(*out.headers[i], out.layout.leaves[page.leaf].stored));
-    scratch = scratch.subspan(page.scratch.size());
-  }
-
   out.leaves = ctx.space.upload(out.host_leaves);
   out.tests = ctx.space.upload(tests);
   out.pages = ctx.space.upload(list.pages);

@@ -64,6 +64,18 @@ bool suits(encoding values, physical_type type) {
   }
 }
 
+/// The most bytes that one stored byte can become. Brotli's bound is too loose to be of use.
+int64_t best_ratio(compression kind) {
+  switch (kind) {
+    case compression::snappy: return 32;
+    case compression::hadoop_lz4:
+    case compression::raw_lz4: return 256;
+    case compression::gzip: return 1032;
+    case compression::zstd: return 32'768;
+    default: return std::numeric_limits<int32_t>::max();
+  }
+}
+
 /// What is wrong with the header of a data or dictionary page, or nothing.
 std::string header_fault(page_header const& page, leaf_layout const& leaf) {
   auto const is_for_levels = [](encoding levels) { return levels == encoding::rle || levels == encoding::bit_packed; };
@@ -71,6 +83,9 @@ std::string header_fault(page_header const& page, leaf_layout const& leaf) {
   if (page.count < 0 || page.size < 0 || page.repetition_size < 0 || page.definition_size < 0 ||
       levels > std::min(page.size, page.stored_size) || (page.type != page_type::data_v2 && levels > 0)) {
     return "its header has impossible sizes";
+  }
+  if (page.compressed_by != compression::none && page.size > page.stored_size * best_ratio(page.compressed_by)) {
+    return "it claims " + std::to_string(page.size) + " bytes, more than its codec can make of what is stored";
   }
   if (!suits(page.values, leaf.stored.physical) ||
       (page.type == page_type::dictionary && page.values != encoding::plain)) {

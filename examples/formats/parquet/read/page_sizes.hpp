@@ -26,9 +26,9 @@ inline int64_t unpacked_level_size(page_header const& page, level_test top) {
   return int64_t{page.count} * ((top.max_repetition > 0 ? 1 : 0) + (top.min_definition > 0 ? 1 : 0));
 }
 
-/// What it takes to reach any of the page's values without reading those before it. A multiple of 8.
-inline int64_t unpacked_value_size(page_header const& page, leaf_type const& type) {
-  int64_t const table = round_up((int64_t{page.count} + 1) * 4, 8);
+/// What it takes to reach any of a page's `values` without reading those before it. A multiple of 8.
+inline int64_t unpacked_value_size(page_header const& page, leaf_type const& type, int64_t values) {
+  int64_t const table = round_up((values + 1) * 4, 8);
   switch (page.values) {
     case encoding::plain: return type.physical == physical_type::byte_array ? table : 0;
     case encoding::delta_binary_packed: return table * (type.width / 4);
@@ -38,13 +38,18 @@ inline int64_t unpacked_value_size(page_header const& page, leaf_type const& typ
   }
 }
 
-inline int64_t working_size(page_header const& page, leaf_layout const& leaf) {
+/// Until its levels are unpacked, a page may have any number of `values` up to its count.
+inline int64_t working_size(page_header const& page, leaf_layout const& leaf, int64_t values) {
   constexpr int64_t descriptors = 1024;
   int64_t const bytes = int64_t{page.header_size} + page.stored_size + inflated_size(page);
   int64_t const masks = tile_count(page) * (std::ssize(leaf.tests) + 1) * (tile_size / 8 + 8);
-  int64_t const unpacked = unpacked_level_size(page, leaf.top) + unpacked_value_size(page, leaf.stored) + masks;
+  int64_t const unpacked = unpacked_level_size(page, leaf.top) + unpacked_value_size(page, leaf.stored, values) + masks;
   // A codec may stage its input and its output, and is done before anything is unpacked.
   return descriptors + bytes + std::max(unpacked, inflated_size(page) > 0 ? bytes : 0);
+}
+
+inline int64_t working_size(page_header const& page, leaf_layout const& leaf) {
+  return working_size(page, leaf, page.count);
 }
 
 }  // namespace formats::parquet

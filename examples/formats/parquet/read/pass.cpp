@@ -28,19 +28,11 @@ pass_view pass::view() const {
   return {leaves.view(), tests.view(), pages.view(), page_tiles.view(), masks.view(), totals.view(), tables.view()};
 }
 
-std::vector<std::vector<int64_t>> count_page_rows(context& ctx, pass const& pages) {
-  pass_view const in = pages.view();
-  auto const counted = ctx.space.allocate<int64_t>(in.pages.ssize());
-  auto const ends = counted.view();
-  ctx.on.for_each(ends.ssize(), [=] KERNEL(int64_t page) {
-    leaf_info const leaf = in.leaves[in.pages[page].leaf];
-    ends[page] = leaf.totals_in(in.totals, row_test)[in.page_tiles[page + 1] - leaf.first_tile];
-  });
-
-  std::vector<std::vector<int64_t>> rows(pages.host_leaves.size(), std::vector<int64_t>{0});
-  auto const host_ends = counted.download();
-  for (std::size_t page = 0; page < host_ends.size(); ++page) {
-    if (pages.headers[page]->type != page_type::dictionary) rows[pages.leaf_of_page[page]].push_back(host_ends[page]);
+std::vector<std::vector<int64_t>> pass::page_rows() const {
+  std::vector<std::vector<int64_t>> rows(host_leaves.size(), std::vector<int64_t>{0});
+  for (std::size_t page = 0; page < counts.size(); ++page) {
+    auto& sums = rows[leaf_of_page[page]];
+    if (headers[page]->type != page_type::dictionary) sums.push_back(sums.back() + counts[page].rows);
   }
   return rows;
 }

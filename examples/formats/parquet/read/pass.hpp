@@ -14,7 +14,7 @@ struct page_info {
   bytes_view repetitions;  // Of a V2 page. A V1 page has its levels at the front of `data`.
   bytes_view definitions;
   bytes_view data;
-  span<uint8_t> scratch;     // For its value table.
+
   int64_t level_offset = 0;  // Of its levels, once unpacked.
   int32_t leaf = 0;
   int32_t count = 0;
@@ -24,6 +24,11 @@ struct page_info {
   encoding repetition_encoding{};
   encoding definition_encoding{};
   bool begins_chunk = false;
+};
+
+struct page_count {
+  int32_t rows;    // That begin in the page.
+  int32_t values;  // Without the nulls.
 };
 
 /// Each tile of a leaf has a mask and a counter for each test. One more counter holds the characters of strings.
@@ -86,6 +91,13 @@ struct pass_view {
     return absent ? mask_view::absent(tile.size) : tile.mask_in(masks, test);
   }
 
+  BITSPAN_HOST_DEVICE int32_t count_in_page(int64_t page, int32_t test) const {
+    leaf_info const leaf = leaves[pages[page].leaf];
+    auto const sums = leaf.totals_in(totals, test);
+    return static_cast<int32_t>(sums[page_tiles[page + 1] - leaf.first_tile] -
+                                sums[page_tiles[page] - leaf.first_tile]);
+  }
+
   /// The values of a tile's page that come before the tile.
   BITSPAN_HOST_DEVICE int64_t first_value(tile_info const& tile) const {
     auto const values = tile.leaf.totals_in(totals, tile.leaf.value_test);
@@ -103,16 +115,21 @@ struct pass_view {
 inline namespace SIDE {
 
 struct pass {
-  pass(context& ctx, file_layout const& file) : layout{file}, errors{ctx.space} {}
+  pass(context& ctx, file_layout const& file, int64_t most_bytes)
+      : layout{file}, ceiling{most_bytes}, errors{ctx.space} {}
 
   /// Waits for the kernels so far, and throws a format_error if one met bad data.
   void check() const;
   pass_view view() const;
+  /// For each leaf, the rows that begin before each of its data pages and after the last.
+  std::vector<std::vector<int64_t>> page_rows() const;
 
   file_layout const& layout;
+  int64_t ceiling;
   error_flag<fault> errors;
   std::vector<page_header const*> headers;  // Of `pages`, which have each dictionary before its first user.
   std::vector<int32_t> leaf_of_page;
+  std::vector<page_count> counts;
   std::vector<leaf_info> host_leaves;
   int64_t tiles = 0;
   int64_t level_size = 0;
@@ -135,8 +152,6 @@ void load_pages(context& ctx, source const& file, pass_plan const& plan, pass& o
 void unpack_levels(context& ctx, pass& pages);
 /// Builds each page's value table, and counts the characters of strings.
 void unpack_values(context& ctx, pass& pages);
-/// For each leaf, the rows that begin before each of its data pages and after the last.
-std::vector<std::vector<int64_t>> count_page_rows(context& ctx, pass const& pages);
 
 }  // namespace SIDE
 }  // namespace formats::parquet

@@ -65,8 +65,7 @@ pass_plan planner::plan(int64_t row) {
 
   int64_t const least = cost_to_reach(0);
   int64_t const ceiling = memory_ceiling(file_.size());
-  require(least <= ceiling, "the pages at row ", row, " claim ", least, " bytes unpacked, over the limit of ", ceiling,
-          " for a file of this size");
+
   // Where one page of each leaf breaks the limit, a pass takes as much that is new as it repeats, or a large page
   // would be unpacked again for each small one beside it.
   int64_t const budget = least <= limit_ ? limit_ : std::min(least + repeated, ceiling);
@@ -84,7 +83,16 @@ pass_plan planner::plan(int64_t row) {
   }
 
   pass_plan pages;
-  for (page_queue const& queue : queues_) pages.push_back(queue.pages().first(queue.pages_to_reach(fits)));
+  int64_t certain = 0;  // What the pages take even if they hold only nulls.
+  for (page_queue const& queue : queues_) {
+    leaf_layout const& leaf = layout_.leaves[pages.size()];
+    pages.push_back(queue.pages().first(queue.pages_to_reach(fits)));
+    if (least <= ceiling) continue;
+    for (page_header const& page : pages.back()) {
+      certain += working_size(page, leaf, 0) + (page.dictionary ? inflated_size(*page.dictionary) : 0);
+    }
+  }
+  require_below_ceiling("the pages of one pass claim", certain, ceiling);
   return pages;
 }
 

@@ -1,12 +1,18 @@
 // Chooses the pages of each pass: as many rows as the input limit has room for.
 #pragma once
 
+#include "common/error.hpp"
 #include "parquet/read/page_queue.hpp"
 
 namespace formats::parquet {
 
 /// The most that a pass or a chunk may take, whatever the limits. A small file that needs more is refused.
 inline int64_t memory_ceiling(int64_t file_size) { return std::max(int64_t{4} << 30, file_size * 1024); }
+
+inline void require_below_ceiling(std::string_view what_claims, int64_t size, int64_t ceiling) {
+  require(size <= ceiling, what_claims, " ", size, " bytes unpacked, over the limit of ", ceiling,
+          " for a file of this size");
+}
 
 /// For each leaf, one or more consecutive data pages. Valid until the planner plans again.
 using pass_plan = std::vector<span<page_header const>>;

@@ -9,16 +9,21 @@ struct ranked_tile {
   uint32_t words[tile_words];
   int32_t before[tile_words];  // The set bits in earlier words.
 
-  /// Takes those of `bits` that `kept` selects.
+  /// Takes those of `bits` that `kept` selects, and returns them.
   template <class Group>
   BITSPAN_HOST_DEVICE mask_view assign(Group group, mask_view kept, mask_view bits) {
     span<uint32_t> const all{words};
-    group.for_each(tile_words, [&](int64_t i) { all[i] = 0; });
-    int64_t const size = bitspan::compact(group, kept, bits, mutable_mask{all});
-    group.exclusive_scan(
-        bitspan::num_bitmask_words(size), [&](int64_t i) { return bitspan::popcount(all[i]); },
+    group.for_each(tile_words, [&](int64_t i) { all[i] = kept.is_absent() ? bits.word(i * 32) : 0; });
+    return {all, 0, kept.is_absent() ? bits.size() : bitspan::compact(group, kept, bits, mutable_mask{all})};
+  }
+
+  /// Makes `rank` work for the bits last assigned, and returns how many are set.
+  template <class Group>
+  BITSPAN_HOST_DEVICE int64_t index(Group group, mask_view assigned) {
+    return group.exclusive_scan(
+        bitspan::num_bitmask_words(assigned.size()),
+        [&](int64_t i) { return bitspan::popcount(span<uint32_t>{words}[i]); },
         [&](int64_t i, int64_t sum, int64_t) { span<int32_t>{before}[i] = static_cast<int32_t>(sum); });
-    return {all, 0, size};
   }
 
   BITSPAN_HOST_DEVICE bool is_set(int32_t position) const {

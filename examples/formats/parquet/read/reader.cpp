@@ -43,11 +43,11 @@ class chunked_reader final : public reader {
   void begin_pass() {
     pass_.reset();
     pass_plan const plan = planner_.plan(next_.row);
-    pass_ = std::make_unique<pass>(ctx_, layout_);
+    pass_ = std::make_unique<pass>(ctx_, layout_, memory_ceiling(file_.size()));
     load_pages(ctx_, file_, plan, *pass_);
     unpack_levels(ctx_, *pass_);
+    pass_end_ = planner_.learn(pass_->page_rows());
     unpack_values(ctx_, *pass_);
-    pass_end_ = planner_.learn(count_page_rows(ctx_, *pass_));
     if (pass_end_ > next_.row) next_ = find_bounds(ctx_, *pass_, planner_, next_.row);
   }
 
@@ -57,10 +57,7 @@ class chunked_reader final : public reader {
     if (output_limit_ < small_chunk && end.row < page_end) {
       end = end_of_chunk(ctx_, *pass_, planner_, next_, page_end, small_chunk);
     }
-    int64_t const size = output_size(*pass_, next_, end);
-    int64_t const ceiling = memory_ceiling(file_.size());
-    require(size <= ceiling, "row ", next_.row, " claims ", size, " bytes, over the limit of ", ceiling,
-            " for a file of this size");
+    require_below_ceiling("one row claims", output_size(*pass_, next_, end), pass_->ceiling);
     return end;
   }
 

@@ -30,7 +30,7 @@ BITSPAN_HOST_DEVICE int64_t decode_bit_packed(Group warp, bytes_view bytes, int 
 /// Leaves the page's `data` at its values.
 template <class Group>
 BITSPAN_HOST_DEVICE void decode_levels(Group warp, page_info& stored, level_test top, span<uint8_t> all,
-                                       error_word<fault> errors, int64_t index) {
+                                       run_list& shared, error_word<fault> errors, int64_t index) {
   page_info const page = stored;
   page_levels const levels = levels_of(page, top, all);
   byte_cursor in{page.data};
@@ -49,7 +49,7 @@ BITSPAN_HOST_DEVICE void decode_levels(Group warp, page_info& stored, level_test
     if (in.failed()) return errors.raise(fault::levels, index);
     bool const has_runs = is_hybrid || page.type == page_type::data_v2;
     int64_t const largest =
-        has_runs ? decode_hybrid(warp, bytes, width, out) : decode_bit_packed(warp, bytes, width, out);
+        has_runs ? decode_hybrid(warp, bytes, width, out, shared) : decode_bit_packed(warp, bytes, width, out);
     if (largest < 0 || largest > allowed) return errors.raise(largest < 0 ? fault::levels : fault::level_range, index);
   }
   warp.single([&] {
@@ -57,6 +57,17 @@ BITSPAN_HOST_DEVICE void decode_levels(Group warp, page_info& stored, level_test
     if (page.begins_chunk && top.max_repetition > 0 && levels.repetitions[0] != 0)
       errors.raise(fault::row_start, index);
   });
+}
+
+/// Returns how many levels pass.
+template <class Group>
+BITSPAN_HOST_DEVICE int64_t answer_test(Group warp, level_test test, bytes_view repetitions, bytes_view definitions,
+                                        mutable_mask out) {
+  if (repetitions.empty()) {
+    return bitspan::pack_if(warp, bitspan::counted(out), [=](int64_t i) { return test.passes(0, definitions[i]); });
+  }
+  return bitspan::pack_if(warp, bitspan::counted(out),
+                          [=](int64_t i) { return test.passes(repetitions[i], definitions[i]); });
 }
 
 template <class Group>
@@ -68,14 +79,25 @@ BITSPAN_HOST_DEVICE void answer_tests(Group warp, pass_view const& in, tile_info
     level_test const test = in.tests[tile.leaf.first_test + index];
     int64_t count = tile.size;
     if (!tile.leaf.always_passes(test)) {
-      bytes_view const definitions = levels.definitions.subspan(first, tile.size);
-      bytes_view const repetitions = levels.repetitions.subspan(levels.repetitions.empty() ? 0 : first);
-      count = bitspan::pack_if(warp, bitspan::counted(tile.mask_in(masks, index)), [=](int64_t i) {
-        return test.passes(repetitions.empty() ? 0 : repetitions[i], definitions[i]);
-      });
+      bool const repetition_matters = test.max_repetition < tile.leaf.top.max_repetition;
+      count = answer_test(warp, test, repetition_matters ? levels.repetitions.subspan(first) : span<uint8_t>{},
+                          levels.definitions.subspan(first), tile.mask_in(masks, index));
     }
     if (warp.rank() == 0) tile.leaf.totals_in(totals, index)[tile.index] = count;
   }
+}
+
+void count_pages(context& ctx, pass& pages) {
+  pass_view const in = pages.view();
+  auto const counted = ctx.space.allocate<page_count>(in.pages.ssize());
+  auto const counts = counted.view();
+  ctx.on.for_each(counts.ssize(), [=] KERNEL(int64_t index) {
+    page_info const& page = in.pages[index];
+    bool const is_dictionary = page.type == page_type::dictionary;
+    counts[index] = {in.count_in_page(index, row_test),
+                     is_dictionary ? page.count : in.count_in_page(index, in.leaves[page.leaf].value_test)};
+  });
+  pages.counts = counted.download();
 }
 
 }  // namespace
@@ -86,9 +108,9 @@ void unpack_levels(context& ctx, pass& pages) {
   auto const unpacked = ctx.space.allocate<uint8_t>(pages.level_size);
   auto const levels = unpacked.view();
   auto const stored = pages.pages.view();
-  ctx.on.for_each_warp(stored.ssize(), [=] KERNEL(auto warp, int64_t page) {
+  ctx.on.for_each_warp<run_list>(stored.ssize(), [=] KERNEL(auto warp, int64_t page, run_list& shared) {
     if (stored[page].type == page_type::dictionary) return;
-    decode_levels(warp, stored[page], in.leaves[stored[page].leaf].top, levels, errors, page);
+    decode_levels(warp, stored[page], in.leaves[stored[page].leaf].top, levels, shared, errors, page);
   });
   pages.check();
 
@@ -102,6 +124,7 @@ void unpack_levels(context& ctx, pass& pages) {
     leaf_info const leaf = in.leaves[index];
     for (int32_t test = 0; test < leaf.tests; ++test) accumulate_counts(block, leaf.totals_in(totals, test));
   });
+  count_pages(ctx, pages);
 }
 
 }  // namespace formats::parquet::inline SIDE

@@ -6,10 +6,16 @@
 namespace formats::parquet::inline SIDE {
 namespace {
 
+union unpack_state {
+  run_list runs;
+  string_window window;
+};
+
 /// One page's job. Each step fills `table` and returns whether the page was sound.
 struct page_unpacker {
   page_info page;
   leaf_info leaf;
+  span<uint8_t> scratch;
   int64_t count;            // Of its values, without the nulls.
   int64_t dictionary_size;  // Zero if it has none.
   value_table table;
@@ -17,19 +23,19 @@ struct page_unpacker {
 
   /// The scratch is up to three arrays of `count + 1` numbers.
   BITSPAN_HOST_DEVICE span<uint32_t> array(int index) const {
-    return view_as<uint32_t>(page.scratch).subspan(index * (count + 1), count + 1);
+    return view_as<uint32_t>(scratch).subspan(index * (count + 1), count + 1);
   }
 
   /// RLE booleans, after their length, and dictionary indexes, after their width.
   template <class Group>
-  BITSPAN_HOST_DEVICE bool indexes(Group warp) {
+  BITSPAN_HOST_DEVICE bool indexes(Group warp, run_list& shared) {
     bool const are_booleans = page.value_encoding == encoding::rle;
     byte_cursor in{page.data};
     int const width = are_booleans ? 1 : in.byte();
     bytes_view const runs = are_booleans ? in.take(in.little_endian<uint32_t>()) : in.rest();
     if (width > 32) return false;
     auto const numbers = array(0).first(count);
-    int64_t const largest = decode_hybrid(warp, runs, width, numbers);
+    int64_t const largest = decode_hybrid(warp, runs, width, numbers, shared);
     table = {.indexes = numbers};
     if (largest >= 0) cause = fault::dictionary_index;
     return largest >= 0 && (are_booleans || largest < dictionary_size);
@@ -38,8 +44,8 @@ struct page_unpacker {
   template <class Number, class Group>
   BITSPAN_HOST_DEVICE bool delta_numbers(Group warp) {
     byte_cursor in{page.data};
-    decode_delta(warp, in, view_as<Number>(page.scratch).first(count));
-    table = {.data = page.scratch, .width = leaf.width};
+    decode_delta(warp, in, view_as<Number>(scratch).first(count));
+    table = {.data = scratch, .width = leaf.width};
     return !in.failed();
   }
 
@@ -57,10 +63,10 @@ struct page_unpacker {
   BITSPAN_HOST_DEVICE bool split_streams(Group warp) {
     int64_t const stride = page.data.ssize() / leaf.width;
     if (stride < count || stride * leaf.width != page.data.ssize()) return false;
-    warp.for_each(count, [from = page.data, to = page.scratch, width = leaf.width, stride](int64_t i) {
+    warp.for_each(count, [from = page.data, to = scratch, width = leaf.width, stride](int64_t i) {
       for (int64_t byte = 0; byte < width; ++byte) to[i * width + byte] = from[byte * stride + i];
     });
-    table = {.data = page.scratch, .width = leaf.width};
+    table = {.data = scratch, .width = leaf.width};
     return true;
   }
 
@@ -75,11 +81,11 @@ struct page_unpacker {
   }
 
   template <class Group>
-  BITSPAN_HOST_DEVICE bool run(Group warp, string_window& shared) {
+  BITSPAN_HOST_DEVICE bool run(Group warp, unpack_state& shared) {
     switch (page.value_encoding) {
-      case encoding::plain: return plain(warp, shared);
+      case encoding::plain: return plain(warp, shared.window);
       case encoding::rle:
-      case encoding::dictionary: return indexes(warp);
+      case encoding::dictionary: return indexes(warp, shared.runs);
       case encoding::delta_binary_packed:
         return leaf.width == 4 ? delta_numbers<uint32_t>(warp) : delta_numbers<uint64_t>(warp);
       case encoding::byte_stream_split: return split_streams(warp);
@@ -88,14 +94,22 @@ struct page_unpacker {
   }
 };
 
-BITSPAN_HOST_DEVICE page_unpacker unpacker_for(pass_view const& in, int64_t index) {
+BITSPAN_HOST_DEVICE page_unpacker unpacker_for(pass_view const& in, int64_t index, span<uint8_t> scratch) {
   page_info const page = in.pages[index];
   leaf_info const leaf = in.leaves[page.leaf];
-  auto const values = leaf.totals_in(in.totals, leaf.value_test);
-  int64_t const count =
-      values[in.page_tiles[index + 1] - leaf.first_tile] - values[in.page_tiles[index] - leaf.first_tile];
-  return {page, leaf, page.type == page_type::dictionary ? page.count : count,
-          page.dictionary < 0 ? 0 : in.pages[page.dictionary].count};
+  int64_t const values = page.type == page_type::dictionary ? page.count : in.count_in_page(index, leaf.value_test);
+  return {page, leaf, scratch, values, page.dictionary < 0 ? 0 : in.pages[page.dictionary].count};
+}
+
+/// Where each page's scratch begins, and where the last ends.
+std::vector<int64_t> plan_scratch(pass const& pages) {
+  std::vector<int64_t> offsets(pages.headers.size() + 1);
+  for (std::size_t i = 0; i < pages.headers.size(); ++i) {
+    leaf_type const& type = pages.layout.leaves[pages.leaf_of_page[i]].stored;
+    offsets[i + 1] = offsets[i] + unpacked_value_size(*pages.headers[i], type, pages.counts[i].values);
+  }
+  require_below_ceiling("the values of one pass claim", offsets.back(), pages.ceiling);
+  return offsets;
 }
 
 }  // namespace
@@ -104,8 +118,12 @@ void unpack_values(context& ctx, pass& pages) {
   pass_view const in = pages.view();
   auto const errors = pages.errors.word();
   auto const tables = pages.tables.view();
-  ctx.on.for_each_warp<string_window>(tables.ssize(), [=] KERNEL(auto warp, int64_t page, string_window& shared) {
-    page_unpacker job = unpacker_for(in, page);
+  auto const host_offsets = plan_scratch(pages);
+  auto const uploaded = ctx.space.upload(host_offsets);
+  auto const offsets = uploaded.const_view();
+  auto const scratch = pages.bytes.emplace_back(ctx.space.allocate<uint8_t>(host_offsets.back())).view();
+  ctx.on.for_each_warp<unpack_state>(tables.ssize(), [=] KERNEL(auto warp, int64_t page, unpack_state& shared) {
+    page_unpacker job = unpacker_for(in, page, scratch.slice(offsets[page], offsets[page + 1]));
     if (job.count > 0 && !job.run(warp, shared)) errors.raise(job.cause, page);
     if (warp.rank() == 0) tables[page] = job.table;
   });

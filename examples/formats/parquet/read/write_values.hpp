@@ -1,7 +1,6 @@
 // Puts a tile's values in their slots, converted to the column's type. The slot of a null gets zero.
 #pragma once
 
-#include "common/copy_bytes.hpp"
 #include "parquet/read/ranked_tile.hpp"
 #include "parquet/read/value_table.hpp"
 
@@ -12,13 +11,17 @@ struct slot_values {
   ranked_tile const& filled;
   value_table table;
   int64_t first_value;  // Of the tile, in the table.
+  int64_t tile_values;
   int32_t first_slot;
 
   BITSPAN_HOST_DEVICE bool has_value(int64_t slot) const {
     return filled.is_set(first_slot + static_cast<int32_t>(slot));
   }
+
+  /// For a null, that of the tile's first value, which must exist.
   BITSPAN_HOST_DEVICE int64_t entry(int64_t slot) const {
-    return table.entry(first_value + filled.rank(first_slot + static_cast<int32_t>(slot)));
+    int32_t const rank = filled.rank(first_slot + static_cast<int32_t>(slot));
+    return table.entry(first_value + rank * (has_value(slot) ? 1 : 0));
   }
 };
 
@@ -28,10 +31,24 @@ BITSPAN_HOST_DEVICE void write_each(Group warp, slot_values const& in, span<uint
   warp.for_each(out.ssize(), [=](int64_t slot) { out[slot] = in.has_value(slot) ? convert(in.entry(slot)) : T{}; });
 }
 
+/// The common case. A null loads a value too and drops it, so no branch keeps a lane from having several loads under
+/// way.
 template <class T, class Stored, class Group>
-BITSPAN_HOST_DEVICE void write_numbers(Group warp, slot_values const& in, span<uint8_t> bytes) {
-  write_each<T>(warp, in, bytes,
-                [table = in.table](int64_t entry) { return static_cast<T>(table.number<Stored>(entry)); });
+BITSPAN_HOST_DEVICE void write_numbers(Group warp, slot_values const in, span<uint8_t> bytes) {
+  constexpr int batch = Group::is_serial ? 1 : 4;
+  auto const out = view_as<T>(bytes);
+  auto const size = static_cast<int32_t>(out.size());
+  if (in.tile_values == 0) return warp.for_each(size, [=](int64_t slot) { out[slot] = 0; });
+  for (int32_t first = warp.rank(); first < size; first += batch * warp.size()) {
+    int64_t entries[batch];
+    Stored values[batch];
+    for (int k = 0; k < batch; ++k) entries[k] = in.entry(smaller(first + k * warp.size(), size - 1));
+    for (int k = 0; k < batch; ++k) values[k] = in.table.number<Stored>(entries[k]);
+    for (int k = 0; k < batch; ++k) {
+      int32_t const slot = first + k * warp.size();
+      if (slot < size) out[slot] = static_cast<T>(values[k] * (in.has_value(slot) ? 1 : 0));
+    }
+  }
 }
 
 BITSPAN_HOST_DEVICE inline wide_time from_int96(bytes_view value) {
@@ -71,42 +88,6 @@ BITSPAN_HOST_DEVICE void write_fixed_bytes(Group warp, slot_values const& in, in
     if (in.has_value(slot)) return copy_entry(in.table, in.entry(slot), to);
     for (uint8_t& byte : to) byte = 0;
   });
-}
-
-/// Short strings meet here, so that the warp writes them out as one run of bytes.
-struct string_stage {
-  static constexpr int64_t size = 2048;
-  uint8_t bytes[size];
-};
-
-/// A lane for each string, a warp's worth at a time. The first goes to `characters` at `position`.
-template <class Group>
-BITSPAN_HOST_DEVICE void write_strings(Group warp, slot_values const& in, span<int64_t> offsets,
-                                       span<uint8_t> characters, int64_t position, string_stage& shared) {
-  for (int64_t first = 0; first < offsets.ssize(); first += warp.size()) {
-    int64_t const slot = first + warp.rank();
-    int64_t const entry = slot < offsets.ssize() && in.has_value(slot) ? in.entry(slot) : -1;
-    int64_t const size = entry < 0 ? 0 : in.table.size(entry);
-    int64_t const begin = warp.inclusive_scan(size) - size;
-    if (slot < offsets.ssize()) offsets[slot] = position + begin;
-    auto const out = characters.subspan(position, warp.broadcast(begin + size, warp.size() - 1));
-    position += out.ssize();
-
-    if (warp.size() > 1 && out.ssize() <= string_stage::size) {
-      span<uint8_t> const stage{shared.bytes};
-      if (size > 0) copy_entry(in.table, entry, stage.subspan(begin));
-      warp.sync();
-      warp.for_each(out.ssize(), [&](int64_t i) { out[i] = stage[i]; });
-      continue;
-    }
-    for (int lane = 0; lane < warp.size(); ++lane) {  // The whole warp copies each long string.
-      int64_t const each = warp.broadcast(entry, lane);
-      auto const to = out.subspan(warp.broadcast(begin, lane));
-      if (each < 0) continue;
-      in.table.for_each_piece(
-          each, [&](int64_t at, bytes_view piece) { copy_bytes(warp, piece, to.subspan(at, piece.size())); });
-    }
-  }
 }
 
 }  // namespace formats::parquet

@@ -48,7 +48,7 @@ BITSPAN_HOST_DEVICE int64_t encode_hybrid(Group warp, span<Number const> numbers
   while (!numbers.empty()) {
     int64_t const packed = first_where(warp, numbers.ssize(), 8, [&](int64_t at) {
       if (at + shortest > numbers.ssize() || numbers[at] != numbers[at + 1]) return false;
-      Number differences = 0;
+      uint32_t differences = 0;
       for (int64_t i = 2; i < shortest; ++i) differences |= numbers[at + i] ^ numbers[at];
       return differences == 0;
     });
