@@ -1,0 +1,151 @@
+// The chunked ORC reader. The input limit chooses the row groups of a pass, and the output limit those of a chunk.
+#include "orc/orc.hpp"
+#include "orc/read/pass.hpp"
+
+namespace formats::orc::SIDE {
+namespace {
+
+constexpr int64_t most_pass_units = 1 << 18;  // Each takes a few hundred bytes to describe.
+
+int64_t stored_size(stripe_part const& part, block_codec compression) {
+  int64_t size = 0;
+  for (column_layout const& column : part.stripe->columns) {
+    for (int slot = 0; slot < stream_slots; ++slot)
+      size += needed_range(column, slot, part.begin, part.end, compression).size;
+  }
+  return size;
+}
+
+class orc_reader : public reader {
+ public:
+  orc_reader(memory& space, source const& file, read_options const& options)
+      : ctx_{space},
+        file_{file},
+        tail_{read_tail(file, options.columns)},
+        output_limit_{options.output_limit},
+        input_limit_{options.input_limit} {
+    if (options.first_row < 0 || options.row_count < 0 || output_limit_ < 1 || input_limit_ < 1) {
+      throw std::invalid_argument{"rows cannot be negative, and limits must be at least 1"};
+    }
+    next_row_ = smaller(options.first_row, tail_.rows);
+    rows_ = smaller(options.row_count, tail_.rows - next_row_);
+    end_row_ = next_row_ + rows_;
+    stripe_starts_.push_back(0);
+    for (stripe_extent const& stripe : tail_.stripes) stripe_starts_.push_back(stripe_starts_.back() + stripe.rows);
+  }
+
+  schema const& fields() const override { return tail_.fields; }
+  int64_t rows() const override { return rows_; }
+  bool has_next() const override { return next_row_ < end_row_; }
+
+  table read_chunk() override {
+    if (!has_next()) throw std::invalid_argument{"there are no more chunks"};
+    if (!pass_) start_pass();
+    int64_t const end = chunk_end();
+    table chunk = decode_groups(ctx_, tail_.fields, *pass_, sizes_, next_group_, end);
+    group_origin const first = pass_->groups[next_group_];
+    int64_t const skipped = next_row_ - first_row_of(first.stripe, first.group);
+    int64_t const taken = smaller(chunk.rows() - skipped, end_row_ - next_row_);
+    next_row_ += taken;
+    next_group_ = end;
+    if (end == std::ssize(pass_->groups)) pass_.reset();
+    return taken == chunk.rows() ? chunk : slice(tail_.fields, chunk, skipped, skipped + taken);
+  }
+
+ private:
+  int64_t first_row_of(int64_t stripe, int64_t group) const {
+    return stripe_starts_[stripe] + group * tail_.index_stride;
+  }
+
+  /// The row group that holds a row of the file.
+  stripe_part group_at(int64_t row) {
+    int64_t const number = bitspan::find_segment(stripe_starts_, row).value();
+    if (!last_stripe_ || last_stripe_->number != number) {
+      last_stripe_ = std::make_shared<stripe_layout const>(read_stripe(file_, tail_, number));
+    }
+    int64_t const group = (row - stripe_starts_[number]) / last_stripe_->group_rows;
+    return {last_stripe_, group, group + 1};
+  }
+
+  /// At least one row group, and as many more as are stored in `budget` bytes.
+  std::vector<stripe_part> choose_groups(int64_t budget) {
+    std::vector<stripe_part> parts;
+    int64_t groups_left = larger(most_pass_units / tail_.fields.size(), 1);
+    for (int64_t row = next_row_; row < end_row_ && groups_left > 0;) {
+      stripe_part part = group_at(row);
+      int64_t const number = part.stripe->number;
+      int64_t const wanted_rows = smaller(end_row_ - stripe_starts_[number], part.stripe->rows);
+      int64_t const wanted = divide_up(wanted_rows, part.stripe->group_rows);
+      if (!parts.empty() && stored_size(part, tail_.compression) > budget) break;
+      for (int64_t most = smaller(wanted, part.begin + groups_left); part.end < most;) {
+        int64_t const middle = (part.end + most + 1) / 2;
+        bool const fits = stored_size({part.stripe, part.begin, middle}, tail_.compression) <= budget;
+        fits ? part.end = middle : most = middle - 1;
+      }
+      parts.push_back(part);
+      if (part.end < wanted) break;
+      budget -= stored_size(part, tail_.compression);
+      groups_left -= part.end - part.begin;
+      row = stripe_starts_[number + 1];
+    }
+    return parts;
+  }
+
+  /// Compressed streams do not say how large they become, so a pass is planned by the ratio of the last one, and
+  /// again with fewer row groups if it turns out too large.
+  void start_pass() {
+    std::optional<pass> loaded;
+    for (; !loaded; growth_ = smaller(2 * growth_, unlimited / 4)) {
+      int64_t const budget = tail_.compression.kind == codec::none ? input_limit_ : input_limit_ / 4 * 3 / growth_;
+      loaded = load_pass(ctx_, file_, tail_, choose_groups(budget), input_limit_);
+    }
+    growth_ = 2 + loaded->plain_bytes / larger(loaded->stored_bytes, 1);
+    sizes_ = measure_units(ctx_, tail_.fields, *loaded);
+    pass_ = std::move(loaded);
+    next_group_ = 0;
+  }
+
+  /// At least `size_in_bytes` of a chunk of this one row group.
+  int64_t decoded_size(int64_t group) const {
+    int64_t bytes = 0;
+    for (int32_t field = 1; field < tail_.fields.size(); ++field) {
+      data_type const type = tail_.fields[field].type;
+      unit_size const size = sizes_[pass_->unit(field, group)];
+      bytes += divide_up(size.rows, 8) * (type.id == type_id::boolean ? 2 : 1) + size.rows * type.width();
+      if (type.has_offsets()) bytes += 8 * (size.rows + 1) + (type.is_text() ? size.inner : 0);
+    }
+    return bytes;
+  }
+
+  int64_t chunk_end() const {
+    int64_t end = next_group_;
+    for (int64_t room = output_limit_; end < std::ssize(pass_->groups); ++end) {
+      room -= decoded_size(end);
+      if (room < 0) break;
+    }
+    return larger(end, next_group_ + 1);
+  }
+
+  context ctx_;
+  source const& file_;
+  file_tail tail_;
+  int64_t output_limit_;
+  int64_t input_limit_;
+  int64_t rows_ = 0;
+  int64_t next_row_ = 0;
+  int64_t end_row_ = 0;
+  std::vector<int64_t> stripe_starts_;
+  std::shared_ptr<stripe_layout const> last_stripe_;
+  int64_t growth_ = 4;  // Stored and decompressed bytes together, for each stored one.
+  std::optional<pass> pass_;
+  std::vector<unit_size> sizes_;
+  int64_t next_group_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<reader> open_reader(memory& space, source const& file, read_options const& options) {
+  return std::make_unique<orc_reader>(space, file, options);
+}
+
+}  // namespace formats::orc::SIDE
