@@ -1,5 +1,5 @@
 find_package(absl CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED GLOBAL)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
