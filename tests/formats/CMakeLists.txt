@@ -22,4 +22,18 @@ function(formats_tests name)
   endforeach()
 endfunction()
 
+# formats_pytest(NAME FILES...) runs pytest files twice: NAME.host with the sanitized command, and NAME.device.
+set_target_properties(transcode_sanitized PROPERTIES EXCLUDE_FROM_ALL OFF)
+function(formats_pytest name)
+  set(host_program transcode_sanitized)
+  set(device_program transcode)
+  foreach(side host device)
+    add_test(NAME ${name}.${side} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${ARGN})
+    set_tests_properties(${name}.${side} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+      "TRANSCODE=$<TARGET_FILE:${${side}_program}>;TRANSCODE_ON=${side};ORC_PROBE=${PROJECT_BINARY_DIR}/bin/orc_probe")
+  endforeach()
+endfunction()
+
+add_subdirectory(fuzz)
 add_subdirectory(parquet)

@@ -5,6 +5,7 @@
 #include "common/io.hpp"
 #include "common/table.hpp"
 
+#include <functional>
 #include <string>
 
 namespace formats {
@@ -36,6 +37,9 @@ struct write_options {
   int64_t batch_rows = 1'000'000;
   int64_t batch_bytes = int64_t{128} << 20;  // Of columns before encoding. One row may exceed it.
   bool dictionaries = true;                  // Try a dictionary for each column, and keep those that save space.
+  /// Optional. Reads some top-level columns of the rows to be written, for a format that must see all of a column
+  /// before it stores any of it.
+  std::function<std::unique_ptr<reader>(std::vector<std::string> const& columns)> read_ahead;
 };
 
 /// A value or a type that the format cannot hold throws a format_error.

@@ -92,9 +92,15 @@ void transcode(settings const& chosen) {
   file_format const format = format_of(input);
   side const where{chosen.on.empty() ? side::gpu_is_available() : chosen.on == "device", !chosen.no_pool};
   auto const from = where.open_reader(format, input, chosen.reading);
+  write_options writing = chosen.writing;
+  writing.read_ahead = [&](std::vector<std::string> const& columns) {
+    read_options some = chosen.reading;
+    some.columns = columns;
+    return where.open_reader(format, input, some);
+  };
   output_file output{chosen.output};
   auto const to = where.open_writer(extension == ".orc" ? file_format::orc : file_format::parquet, output,
-                                    from->fields(), chosen.writing);
+                                    from->fields(), writing);
   int64_t rows = 0;
   while (from->has_next()) {
     table const chunk = from->read_chunk();
