@@ -84,6 +84,9 @@ std::string header_fault(page_header const& page, leaf_layout const& leaf) {
       levels > std::min(page.size, page.stored_size) || (page.type != page_type::data_v2 && levels > 0)) {
     return "its header has impossible sizes";
   }
+  if (page.count > max_page_values) {
+    return "it claims " + std::to_string(page.count) + " values, over the limit of " + std::to_string(max_page_values);
+  }
   if (page.compressed_by != compression::none && page.size > page.stored_size * best_ratio(page.compressed_by)) {
     return "it claims " + std::to_string(page.size) + " bytes, more than its codec can make of what is stored";
   }

@@ -21,7 +21,7 @@ data_type column_type(annotation const& logical, physical_type physical, int32_t
     return {.id = type_id::decimal, .precision = logical.precision, .scale = logical.scale};
   }
   if (kind == logical_type::time && physical == (logical.unit == time_unit::milli ? int32 : int64)) {
-    return {type_id::time, logical.unit};
+    return {type_id::time, logical.unit, logical.utc};
   }
   switch (physical) {
     case boolean: return {type_id::boolean};

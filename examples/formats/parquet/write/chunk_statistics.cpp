@@ -13,12 +13,41 @@ bool has_nanos(context& ctx, column const& values) {
 
 }  // namespace
 
-void choose_time_units(context& ctx, schema const& fields, table const& first_rows, std::vector<storage>& stored) {
-  for (int32_t index = 0; index < fields.size(); ++index) {
-    column const& values = first_rows.columns[index];
-    if (values.type.id != type_id::wide_timestamp) continue;
-    statistics const all = compute_statistics(ctx, {values}, {{0, 0, values.size}}).front();
-    auto const chosen = store_wide_timestamps(stored[index], values.type.utc, all, has_nanos(ctx, values));
+void time_survey::add(context& ctx, table const& rows, int32_t from, int32_t field) {
+  column const& values = rows.columns[from];
+  if (values.type.id != type_id::wide_timestamp) return;
+  std::vector<row_range> ranges;
+  constexpr int64_t step = 1 << 16;
+  for (int64_t row = 0; row < values.size; row += step) ranges.push_back({0, row, smaller(row + step, values.size)});
+  seen& times = fields_[field];
+  for (statistics const& part : compute_statistics(ctx, {values}, ranges)) times.all.merge(part);
+  times.has_nanos = times.has_nanos || has_nanos(ctx, values);
+}
+
+void time_survey::add(context& ctx, table const& rows) {
+  for (int32_t index = 0; index < std::ssize(rows.columns); ++index) add(ctx, rows, index, index);
+}
+
+void time_survey::read_ahead(context& ctx, schema const& fields, write_options const& options) {
+  std::vector<std::string> names;
+  for (int32_t const top : fields[0].children) {
+    bool has_times = false;
+    for (int32_t index = top, end = fields.subtree_end(top); index < end; ++index) {
+      has_times = has_times || fields[index].type.id == type_id::wide_timestamp;
+    }
+    if (has_times) names.push_back(fields[top].name);
+  }
+  if (names.empty() || !options.read_ahead) return;
+  auto const origin = project(fields, names).origin;
+  for (auto const from = options.read_ahead(names); from->has_next();) {
+    table const rows = from->read_chunk();
+    for (int32_t index = 0; index < std::ssize(rows.columns); ++index) add(ctx, rows, index, origin.at(index));
+  }
+}
+
+void time_survey::choose_units(schema const& fields, std::vector<storage>& stored) const {
+  for (auto const& [index, times] : fields_) {
+    auto const chosen = store_wide_timestamps(stored[index], fields[index].type.utc, times.all, times.has_nanos);
     if (!chosen) fail("column ", fields.path(index), ": no Parquet timestamp has both its range and its precision");
     stored[index] = *chosen;
   }

@@ -57,6 +57,7 @@ class chunked_writer final : public writer {
 
   void close() override {
     begin_call();
+    is_closing_ = true;
     batcher_.flush();
     auto const footer = encode_footer(fields_, stored_, compression_, groups_);
     file_.write(view_of(footer));
@@ -67,8 +68,15 @@ class chunked_writer final : public writer {
     if (!std::exchange(is_open_, false)) throw std::invalid_argument{"the writer is closed, or has failed"};
   }
 
+  void choose_time_units(std::vector<batch> const& first) {
+    time_survey times;
+    for (batch const& each : first) times.add(ctx_, each.rows);
+    if (!is_closing_) times.read_ahead(ctx_, fields_, options_);
+    times.choose_units(fields_, stored_);
+  }
+
   void write_groups(std::vector<batch> const& batches) {
-    if (groups_.empty()) choose_time_units(ctx_, fields_, batches.front().rows, stored_);
+    if (groups_.empty()) choose_time_units(batches);
     page_set set = cut_pages(ctx_, fields_, stored_, batches);
     auto const summaries = summarise_chunks(ctx_, set);
     if (options_.dictionaries) choose_dictionaries(ctx_, set);
@@ -130,6 +138,7 @@ class chunked_writer final : public writer {
   std::vector<written_group> groups_;
   int64_t position_ = std::ssize(magic);
   bool is_open_ = true;
+  bool is_closing_ = false;
 };
 
 }  // namespace
