@@ -29,7 +29,7 @@ def passes(out, rows):
     table = pa.table({"l": lists_of(np.full(rows, 4)), "s": letters, "x": row / 2})
     for codec in ("none", "zstd", "snappy"):
         pq.write_table(table, out / f"passes_{codec}.parquet", compression=codec, use_dictionary=False, **layout)
-    pq.write_table(table, out / "passes_dictionary.parquet", compression="snappy", **layout)
+    pq.write_table(table, out / "passes_dictionary.parquet", dictionary_pagesize_limit=rows // 10, **layout)
     # Most elements are at the start of each row group, so rows guessed from a page's levels are far off.
     skewed = table.set_column(0, "l", lists_of(np.where(row % (rows // 10) < rows // 100, 31, 1)))
     pq.write_table(skewed, out / "passes_skewed.parquet", compression="none", use_dictionary=False, **layout)
