@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A hash of each column's values and their order, whatever the file's format and however the rows are chunked.
 #pragma once
 

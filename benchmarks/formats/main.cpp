@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // bench_formats FILE...: the time to decode each file, and to encode its columns in both formats.
 #include "workload.hpp"
 
@@ -33,7 +35,9 @@ void run(workload const& file, std::string const& name, bool on_gpu, std::vector
     bool const writes = direction.ends_with("write");
     bool const pins = direction.ends_with("pinned");
     if (file.format() != (writes ? file_format::parquet : format) || (pins && !on_gpu)) continue;
-    timing const taken = writes ? file.write(format, options_for(name, format)) : pins ? file.read_pinned() : file.read();
+    timing const taken = writes ? file.write(format, options_for(name, format))
+                         : pins ? file.read_pinned()
+                                : file.read();
     std::printf("%s,%s,%.2f,%ld\n", name.c_str(), direction.c_str(), taken.milliseconds, taken.file_bytes);
     std::fflush(stdout);
   }
@@ -54,7 +58,8 @@ int main(int argc, char** argv) try {
       ->check(CLI::IsMember(all_directions));
   app.add_option("--on", chosen.on, "Where to run (default: the GPU if there is one)")
       ->check(CLI::IsMember({"host", "device"}));
-  app.add_option("--repeats", chosen.repeats, "Timed runs, after two warm-ups (default: 7)")->check(CLI::Range(1, 1000));
+  app.add_option("--repeats", chosen.repeats, "Timed runs, after two warm-ups (default: 7)")
+      ->check(CLI::Range(1, 1000));
   CLI11_PARSE(app, argc, argv);
 
   side const where{chosen.on.empty() ? side::gpu_is_available() : chosen.on == "device", true};

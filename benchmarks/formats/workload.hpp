@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // One benchmark file, and the timed directions on it. Each checks its result and throws if it is wrong.
 #pragma once
 

@@ -1,8 +1,10 @@
+option(BITSPAN_NVCOMP "Run Snappy and ZSTD on the GPU. nvCOMP is for trusted files: it does not check its input" OFF)
+
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED GLOBAL)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(Snappy CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED COMPONENTS tbb)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 find_library(BROTLIDEC_LIBRARY brotlidec REQUIRED)

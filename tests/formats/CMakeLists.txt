@@ -35,5 +35,9 @@ function(formats_pytest name)
   endforeach()
 endfunction()
 
+formats_pytest(command test_command.py)
+formats_pytest(random_tables test_random_tables.py)
+
 add_subdirectory(fuzz)
+add_subdirectory(orc)
 add_subdirectory(parquet)

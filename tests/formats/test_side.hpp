@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Lets one test body run on either side. The build compiles it once for each.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The few names that every file of the format examples uses.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Turns the tables that a writer is given into stripes or row groups, whose bounds depend on the rows alone.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Numbers of any width from 0 to 64 bits, packed end to end in bytes.
 #pragma once
 

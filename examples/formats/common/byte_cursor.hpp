@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Reading bytes that cannot be trusted, and the varints that both formats use.
 #pragma once
 

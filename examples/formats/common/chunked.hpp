@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The chunked reader and writer that each format provides.
 #pragma once
 

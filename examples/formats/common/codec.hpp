@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Block compression on the host, each codec from its own library.
 #pragma once
 
@@ -13,6 +15,12 @@ enum class codec : uint8_t {
   gzip,     // One member or several.
   lz4,      // One raw block.
   brotli,
+};
+
+struct codec_job {
+  codec kind = codec::none;
+  bytes_view in;
+  span<uint8_t> out;
 };
 
 inline constexpr int64_t codec_failed = -1;

@@ -1,7 +1,11 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "common/codec_batch.hpp"
 
 #include "common/copy_bytes.hpp"
+#include "common/nvcomp_codecs.hpp"
 #include "common/threads.hpp"
+
+#include <algorithm>
 
 namespace formats::inline SIDE {
 namespace {
@@ -15,31 +19,29 @@ std::vector<int64_t> run_in_place(std::vector<codec_job> const& jobs, codec_func
 }
 
 /// The codecs run on the host, so a GPU's blocks are packed together and cross the bus once each way.
-std::vector<int64_t> run_through_host(context& ctx, std::vector<codec_job> const& jobs, codec_function run) {
+std::vector<int64_t> run_wave(context& ctx, span<codec_job const> jobs, codec_function run) {
   std::vector<bytes_view> inputs;
   int64_t room = 0;
   for (codec_job const& job : jobs) {
     inputs.push_back(job.in);
     room += job.out.ssize();
   }
-  host_memory host;
   auto const packed = join(ctx, inputs);
-  auto const host_in = host.allocate<uint8_t>(packed.size());
-  auto const host_out = host.allocate<uint8_t>(room);
-  ctx.space.copy(packed.view(), host_in.view());
+  auto const stage = ctx.space.staging(packed.size() + room);
+  ctx.space.copy(packed.view(), stage.first(packed.size()));
 
   std::vector<codec_job> host_jobs;
   int64_t in_at = 0;
-  int64_t out_at = 0;
+  int64_t out_at = packed.size();
   for (codec_job const& job : jobs) {
-    host_jobs.push_back(
-        {job.kind, host_in.view().subspan(in_at, job.in.size()), host_out.view().subspan(out_at, job.out.size())});
+    host_jobs.push_back({job.kind, stage.subspan(in_at, job.in.size()), stage.subspan(out_at, job.out.size())});
     in_at += job.in.ssize();
     out_at += job.out.ssize();
   }
   auto sizes = run_in_place(host_jobs, run);
 
-  auto const results = ctx.space.upload(host_out.view());
+  auto const results = ctx.space.allocate<uint8_t>(room);
+  ctx.space.copy(stage.last(room), results.view());
   std::vector<byte_copy> copies;
   out_at = 0;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
@@ -50,9 +52,66 @@ std::vector<int64_t> run_through_host(context& ctx, std::vector<codec_job> const
   return sizes;
 }
 
+std::vector<int64_t> run_through_host(context& ctx, std::vector<codec_job> const& jobs, codec_function run) {
+  std::vector<int64_t> sizes;
+  for (span<codec_job const> rest = view_of(jobs); !rest.empty();) {
+    int64_t count = 0;
+    for (int64_t room = memory::usual_staging; count < rest.ssize(); ++count) {
+      room -= rest[count].in.ssize() + rest[count].out.ssize();
+      if (room < 0 && count > 0) break;
+    }
+    auto const written = run_wave(ctx, rest.first(count), run);
+    sizes.insert(sizes.end(), written.begin(), written.end());
+    rest = rest.subspan(count);
+  }
+  return sizes;
+}
+
+#ifdef FORMATS_NVCOMP
+std::vector<int64_t> compress_on_gpu(context& ctx, std::vector<codec_job> jobs) {
+  auto const is_aligned = [](bytes_view in) {
+    return reinterpret_cast<std::uintptr_t>(in.data()) % nvcomp::input_alignment == 0;
+  };
+  int64_t size = 0;
+  for (codec_job const& job : jobs) size += is_aligned(job.in) ? 0 : round_up(job.in.ssize(), nvcomp::input_alignment);
+  auto const aligned = ctx.space.allocate<uint8_t>(size);
+  std::vector<byte_copy> copies;
+  size = 0;
+  for (codec_job& job : jobs) {
+    if (is_aligned(job.in)) continue;
+    copies.push_back({job.in, aligned.view().subspan(size, job.in.size())});
+    job.in = copies.back().to;
+    size += round_up(job.in.ssize(), nvcomp::input_alignment);
+  }
+  copy_all(ctx, copies);
+  return nvcomp::compress(ctx.space, jobs);
+}
+
+/// One batch for each codec that nvCOMP has, and one on the host for the jobs that are left.
+std::vector<int64_t> run_all(context& ctx, std::vector<codec_job> const& jobs, codec_function run) {
+  auto const on_gpu = run == compress ? nvcomp::can_compress : nvcomp::can_decompress;
+  std::vector<int64_t> sizes(jobs.size());
+  for (codec const kind : {codec::snappy, codec::zstd, codec::none}) {
+    std::vector<codec_job> batch;
+    std::vector<int64_t*> homes;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if ((on_gpu(jobs[i]) ? jobs[i].kind : codec::none) != kind) continue;
+      batch.push_back(jobs[i]);
+      homes.push_back(&sizes[i]);
+    }
+    if (batch.empty()) continue;
+    auto const written = kind == codec::none ? run_through_host(ctx, batch, run)
+                         : run == compress   ? compress_on_gpu(ctx, batch)
+                                             : nvcomp::decompress(ctx.space, batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) *homes[i] = written[i];
+  }
+  return sizes;
+}
+#else
 std::vector<int64_t> run_all(context& ctx, std::vector<codec_job> const& jobs, codec_function run) {
   return side_is_device ? run_through_host(ctx, jobs, run) : run_in_place(jobs, run);
 }
+#endif
 
 }  // namespace
 
@@ -61,7 +120,9 @@ std::vector<int64_t> decompress_all(context& ctx, std::vector<codec_job> const& 
 }
 
 std::vector<int64_t> compress_all(context& ctx, std::vector<codec_job> const& jobs) {
-  return run_all(ctx, jobs, compress);
+  auto sizes = run_all(ctx, jobs, compress);
+  if (std::ranges::count(sizes, codec_failed) > 0) throw std::runtime_error{"compression failed"};
+  return sizes;
 }
 
 }  // namespace formats::inline SIDE

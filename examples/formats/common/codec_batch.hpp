@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Many blocks through a codec at once, with their bytes in the kernels' memory.
 #pragma once
 
@@ -5,12 +7,6 @@
 #include "common/context.hpp"
 
 namespace formats {
-
-struct codec_job {
-  codec kind = codec::none;
-  bytes_view in;
-  span<uint8_t> out;
-};
 
 inline namespace SIDE {
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Ranges of rows from several tables, joined into one.
 #pragma once
 

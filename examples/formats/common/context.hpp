@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // What a stage needs to run: an executor for its kernels and the memory that they can reach.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Copies of bytes at any alignment: by one group inside a kernel, or many in one launch.
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "common/memory.hpp"
 
 #include <cuda_runtime_api.h>
@@ -46,6 +47,12 @@ void* device_memory::acquire(std::size_t bytes) {
 void device_memory::release(void* data, std::size_t /*bytes*/) noexcept {
   cudaStreamSynchronize(cudaStreamPerThread);
   cudaFree(data);
+}
+
+std::shared_ptr<void> device_memory::acquire_staging(std::size_t bytes) {
+  void* data = nullptr;
+  check(cudaMallocHost(&data, bytes));
+  return {data, cudaFreeHost};
 }
 
 pooled_device_memory::pooled_device_memory() {

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Each column has a hash table whose slots hold the first row with some value. Rows are handled in tiles:
 //   1. insert every row and note its slot;
 //   2. count the rows that own their slot, which are the entries;

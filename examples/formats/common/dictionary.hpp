@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The distinct values of columns, for either format's dictionary encoding.
 #pragma once
 

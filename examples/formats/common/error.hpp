@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // What the readers and writers throw for a file or a value that they cannot take.
 #pragma once
 

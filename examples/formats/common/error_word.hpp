@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // How a kernel reports bad data: it raises a code, stops its own work, and the host looks after the launch.
 #pragma once
 

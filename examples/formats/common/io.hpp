@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Where a file's bytes come from and go to.
 #pragma once
 
@@ -31,6 +33,8 @@ class source {
  protected:
   void check(byte_range range) const;
   virtual void read_into(int64_t offset, span<uint8_t> out) const = 0;
+  /// Puts the ranges end to end in `out`, which is in the kernels' memory.
+  virtual void load_into(memory& space, std::vector<byte_range> const& ranges, span<uint8_t> out) const;
 };
 
 class file_source : public source {
@@ -58,6 +62,7 @@ class memory_source : public source {
 
  protected:
   void read_into(int64_t offset, span<uint8_t> out) const override;
+  void load_into(memory& space, std::vector<byte_range> const& ranges, span<uint8_t> out) const override;
 
  private:
   bytes_view host_;

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Where a row of a table begins in each of its columns, through any depth of lists.
 #pragma once
 

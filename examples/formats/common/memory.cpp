@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "common/memory.hpp"
 
 #include <algorithm>
@@ -15,6 +16,19 @@ std::shared_ptr<void> memory::allocate_bytes(std::size_t bytes) {
             release(freed, bytes);
           }};
 }
+
+span<uint8_t> memory::staging(int64_t size) {
+  if (size > stage_size_) {
+    int64_t const grown = std::max(size, std::min(4 * size, usual_staging));
+    stage_.reset();
+    stage_size_ = 0;
+    stage_ = acquire_staging(static_cast<std::size_t>(grown));
+    stage_size_ = grown;
+  }
+  return {static_cast<uint8_t*>(stage_.get()), size};
+}
+
+std::shared_ptr<void> memory::acquire_staging(std::size_t bytes) { return std::make_shared<uint8_t[]>(bytes); }
 
 void host_memory::zero(span<uint8_t> bytes) { std::fill_n(bytes.data(), bytes.size(), uint8_t{0}); }
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Exact-size buffers in the memory that the kernels of one side use: the host's, or the GPU's.
 #pragma once
 
@@ -26,8 +28,12 @@ class memory {
   /// Between this space and the host's, or within it. Host bytes are free for use when the call returns.
   virtual void copy(bytes_view from, span<uint8_t> to) = 0;
 
-  /// From ordinary host memory, not pinned, which lets the call return without waiting for earlier kernels.
+  /// The same without waiting for earlier kernels. Pinned bytes may be read after the call returns.
   virtual void send(bytes_view from, span<uint8_t> to) { copy(from, to); }
+
+  /// Host memory that crosses to and from this space at full speed. It lasts until the next call.
+  span<uint8_t> staging(int64_t size);
+  static constexpr int64_t usual_staging = 64 << 20;
 
   /// Uninitialised, with no padding for an over-read to hide in.
   template <class T>
@@ -62,12 +68,15 @@ class memory {
   /// `bytes` is above zero. Throws std::bad_alloc.
   virtual void* acquire(std::size_t bytes) = 0;
   virtual void release(void* data, std::size_t bytes) noexcept = 0;
+  virtual std::shared_ptr<void> acquire_staging(std::size_t bytes);
 
  private:
   std::shared_ptr<void> allocate_bytes(std::size_t bytes);
 
   int64_t in_use_ = 0;
   int64_t peak_ = 0;
+  std::shared_ptr<void> stage_;
+  int64_t stage_size_ = 0;
 };
 
 /// An array in a memory space. Copies share it, and the last one frees it.
@@ -120,6 +129,7 @@ class device_memory : public memory {
  protected:
   void* acquire(std::size_t bytes) override;
   void release(void* data, std::size_t bytes) noexcept override;
+  std::shared_ptr<void> acquire_staging(std::size_t bytes) override;
 };
 
 /// The same from CUDA's stream-ordered pool, which neither waits for the GPU nor gives memory back.

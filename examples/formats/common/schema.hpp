@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The type tree of a table, flat and in pre-order, so that no walk over it needs recursion.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Every file with kernels is compiled twice: by the host compiler for the CPU, and by nvcc, with FORMATS_ON_DEVICE,
 // for the GPU. What differs between the two lives in `inline namespace SIDE`, so that one program can hold both.
 #pragma once

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Counts, bounds and sums over ranges of rows, for either format's metadata.
 #pragma once
 

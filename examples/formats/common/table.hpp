@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Columns in Arrow's layout, with 64-bit offsets.
 #pragma once
 

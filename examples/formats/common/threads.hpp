@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A loop spread over the CPU's cores.
 #pragma once
 

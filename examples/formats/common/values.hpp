@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // One row of a column as a number, whatever its type.
 #pragma once
 

@@ -9,6 +9,7 @@ formats_library(orc
     write/file_builder.cpp write/plan.cpp write/statistics_message.cpp
   KERNELS read/decode_groups.cpp read/decode_streams.cpp read/decompress.cpp read/measure.cpp read/pass.cpp
     read/place_values.cpp read/reader.cpp
-    write/compress_streams.cpp write/encode_streams.cpp write/gather_values.cpp write/survey.cpp write/writer.cpp
+    write/choose_dictionaries.cpp write/compress_streams.cpp write/encode_streams.cpp write/gather_values.cpp
+    write/survey.cpp write/writer.cpp
   USES common
   LINK orc_messages absl::int128 absl::strings absl::time)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // What the ORC specification fixes, for the reader and the writer: its numbers, and the streams of each type.
 #pragma once
 

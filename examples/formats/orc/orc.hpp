@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The ORC reader and writer. Each side runs the same kernels, on memory of its own.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A timestamp is two integers: seconds since 2015 began, and nanoseconds without their trailing zeros.
 //
 // Before 1970, a value with a millisecond or more is stored one second late, and readers take that second off again

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // transcode IN OUT: a chunked reader feeding a chunked writer.
 #include "common/error.hpp"
 #include "common/output_file.hpp"
@@ -52,7 +54,7 @@ void declare(CLI::App& app, settings& chosen) {
   rows("--rows", chosen.reading.row_count, 0, "Rows to keep (default: all)");
   rows("--batch-rows", chosen.writing.batch_rows, 1, "Most rows in a stripe or a row group (default: 1000000)");
   bytes("--batch-bytes", chosen.writing.batch_bytes, "Most decoded bytes in one (default: 128MiB)");
-  app.add_flag("--no-pool", chosen.no_pool, "Allocate each GPU buffer by itself, for a memory checker");
+  app.add_flag("--no-pool", chosen.no_pool, "Allocate each buffer by itself, for a memory checker");
 }
 
 /// A line on the terminal, once a run has taken a second.
@@ -99,8 +101,8 @@ void transcode(settings const& chosen) {
     return where.open_reader(format, input, some);
   };
   output_file output{chosen.output};
-  auto const to = where.open_writer(extension == ".orc" ? file_format::orc : file_format::parquet, output,
-                                    from->fields(), writing);
+  auto const to =
+      where.open_writer(extension == ".orc" ? file_format::orc : file_format::parquet, output, from->fields(), writing);
   int64_t rows = 0;
   while (from->has_next()) {
     table const chunk = from->read_chunk();

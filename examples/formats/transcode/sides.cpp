@@ -1,6 +1,9 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "transcode/sides.hpp"
 
 #include "common/error.hpp"
+
+#include <malloc.h>
 
 namespace formats {
 namespace {
@@ -23,6 +26,10 @@ std::unique_ptr<memory> gpu_memory(bool pooled) {
 
 side::side(bool on_gpu, bool pooled) {
   if (on_gpu && !find_gpu()) throw std::runtime_error{"there is no GPU to run on"};
+  if (pooled) {  // Freed host memory stays with the process, or each chunk would pay for fresh pages.
+    ::mallopt(M_MMAP_MAX, 0);
+    ::mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  }
   space_ = on_gpu ? gpu_memory(pooled) : std::make_unique<host_memory>();
 }
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The readers and writers of one side, chosen at run time.
 #pragma once
 

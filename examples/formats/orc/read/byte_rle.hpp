@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Decoding runs of bytes, and so booleans and PRESENT streams.
 #pragma once
 

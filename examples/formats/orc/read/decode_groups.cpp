@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // With every size known, the columns are allocated once and each unit is told where its part of them is.
 #include "orc/read/jobs.hpp"
 

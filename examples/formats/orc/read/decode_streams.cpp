@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/read/integer_rle.hpp"
 #include "orc/read/jobs.hpp"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/read/decompress.hpp"
 
 #include "common/codec_batch.hpp"

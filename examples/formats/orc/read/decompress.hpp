@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Compressed streams to plain ones, in the kernels' memory.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Decoding runs of integers, in both versions. Sums wrap, as they did in the writer.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The three decoding stages, and what each is told about a unit. Their outputs are already cut to the unit's size.
 #pragma once
 

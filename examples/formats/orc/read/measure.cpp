@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A column's rows depend on its parent's nulls and lengths, so units are measured one depth at a time. Every count is
 // held against the bytes that must back it, which stops a small file from claiming a huge table.
 #include "orc/read/integer_rle.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Reading one protobuf message of the metadata.
 #pragma once
 

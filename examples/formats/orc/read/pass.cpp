@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/read/pass.hpp"
 
 #include "common/error.hpp"
@@ -61,8 +62,8 @@ struct pass_builder {
     bytes_view const lengths = streams[dictionary_length_slot].bytes;
     require(column.dictionary_size <= lengths.ssize() * longest_run / 4, "the dictionary is shorter than it claims");
     out.chunks.push_back(
-        {kind, column.streams[present_slot].size > 0, column.is_version_2, column.has_dictionary, std::ssize(out.units),
-         streams[dictionary_data_slot].bytes, lengths,
+        {kind, tail.columns[field].drops_digits, column.streams[present_slot].size > 0, column.is_version_2,
+         column.has_dictionary, std::ssize(out.units), streams[dictionary_data_slot].bytes, lengths,
          out.storage.keep(space.allocate<int64_t>(column.has_dictionary ? column.dictionary_size + 1 : 0)),
          kind == type_kind::timestamp ? zone(part.stripe->time_zone) : zone_view{}});
     for (int64_t group = part.begin; group < part.end; ++group) {

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A pass is the row groups whose encoded bytes are in memory together. A unit is one column of one of its groups.
 #pragma once
 
@@ -21,6 +23,7 @@ struct stripe_part {
 /// What the units of one column of one stripe share.
 struct chunk_input {
   type_kind kind;
+  bool drops_digits;
   bool has_present;
   bool is_version_2;
   bool has_dictionary;

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The streams hold the valid rows only. A row's rank among those says which value is its own; a null gets zeros.
 #include "common/byte_cursor.hpp"
 #include "common/copy_bytes.hpp"
@@ -34,9 +36,12 @@ BITSPAN_HOST_DEVICE converted to_decimal(unit_values const& values, int64_t rank
   byte_cursor in{values.raw.subspan(rank == 0 ? 0 : values.first[rank - 1])};
   auto const value = static_cast<int128_t>(zigzag_decode(in.varint<uint128_t>()));
   int64_t const own = values.second[rank];
-  if (own == scale || value == 0) return {value, !in.failed()};
+  if (own == scale || value == 0) return {value, !in.failed()};  // A failed read gives 0.
   if (own < scale - 38 || own > scale + 38) return {0, false};
-  if (own > scale) return {value / power_of_ten(own - scale), value % power_of_ten(own - scale) == 0};
+  if (own > scale) {
+    int128_t const excess = power_of_ten(own - scale);
+    return {value / excess, values.chunk.drops_digits || value % excess == 0};
+  }
   int128_t const limit = power_of_ten(38 - (scale - own));
   if (value <= -limit || value >= limit) return {0, false};
   return {value * power_of_ten(scale - own), true};

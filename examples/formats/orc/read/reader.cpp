@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The chunked ORC reader. The input limit chooses the row groups of a pass, and the output limit those of a chunk.
 #include "orc/orc.hpp"
 #include "orc/read/pass.hpp"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/read/stripe.hpp"
 
 #include "common/error.hpp"
@@ -121,7 +122,8 @@ stripe_layout read_stripe(source const& file, file_tail const& tail, int64_t num
   stripe_layout stripe{number, extent.rows, group_rows, divide_up(extent.rows, group_rows), footer.time_zone()};
   stripe.columns.resize(tail.columns.size());
   parallel_for(std::ssize(tail.columns), [&](int64_t i) {
-    auto const [id, kind] = tail.columns[i];
+    int64_t const id = tail.columns[i].id;
+    type_kind const kind = tail.columns[i].kind;
     if (id < 0) return;
     try {
       require(id < footer.encodings_size(), "it has no encoding");

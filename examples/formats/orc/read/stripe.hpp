@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Where a stripe's streams are, and where each row group starts in them.
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/read/tail.hpp"
 
 #include "common/error.hpp"
@@ -108,7 +109,8 @@ void read_columns(proto::Footer const& footer, std::vector<std::string> const& n
       fail("column ", fields.path(index), is_union ? " is a union" : " has ORC type " + std::to_string(kind),
            ", which is not supported");
     }
-    tail.columns.push_back({id, kind_of(fields[index].type)});
+    type_kind const kind = kind_of(fields[index].type);
+    tail.columns.push_back({id, kind, kind == type_kind::decimal && footer.types(id).precision() == 0});
   }
   tail.fields = std::move(fields);
 }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The end of an ORC file, checked: its codec, its columns and its stripes.
 #pragma once
 
@@ -17,8 +19,9 @@ struct stripe_extent {
 };
 
 struct stored_column {
-  int64_t id;      // In the file. A root that the reader put above a lone column has -1.
-  type_kind kind;  // Every kind of string is `string`.
+  int64_t id;                 // In the file. A root that the reader put above a lone column has -1.
+  type_kind kind;             // Every kind of string is `string`.
+  bool drops_digits = false;  // A decimal that states no scale loses the digits past the one that readers give it.
 };
 
 struct file_tail {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/read/time_zone.hpp"
 
 #include "common/error.hpp"

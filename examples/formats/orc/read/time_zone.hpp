@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A timestamp without a zone is stored as an instant in the writer's zone. This turns it back into the wall clock.
 #pragma once
 

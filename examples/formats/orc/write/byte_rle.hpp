@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Byte run-length encoding, which holds one-byte integers, booleans and the PRESENT streams.
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "common/codec_batch.hpp"
 #include "common/copy_bytes.hpp"
 #include "orc/write/blocks.hpp"

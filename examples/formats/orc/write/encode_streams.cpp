@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "common/copy_bytes.hpp"
 #include "orc/write/byte_rle.hpp"
 #include "orc/write/integer_rle.hpp"

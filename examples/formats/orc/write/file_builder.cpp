@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/write/file_builder.hpp"
 
 #include "common/error.hpp"

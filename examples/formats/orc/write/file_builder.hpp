@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Puts encoded streams in a file, with the row indexes, stripe footers and file tail around them.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // ORC stores nothing for a null, so each segment first packs the values of its valid rows together.
 #include "common/byte_cursor.hpp"
 #include "common/copy_bytes.hpp"
@@ -57,9 +59,11 @@ void gather_values(context& ctx, encode_state state) {
         gather_characters(block, rows, state.values.subspan(part.values_at, rows.size), out);
       } else {
         auto const values = state.values.subspan(part.values_at, what == content::reals ? 0 : part.count);
+        auto const entry_ranks = state.streams[part.stream].entry_ranks;
         bitspan::for_each_set_bit(block, rows.validity, [&](int64_t row, int64_t rank) {
           if (what == content::reals) return store_real(rows, row, out, rank);
-          values[rank] = stored_integer(what, rows, row);
+          values[rank] =
+              what == content::indices ? entry_ranks[rows.values<int32_t>()[row]] : stored_integer(what, rows, row);
         });
       }
     }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Integer run-length encoding, version 2. Literals become the smallest of a direct, a delta and a patched run.
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/write/plan.hpp"
 
 #include "orc/write/byte_rle.hpp"
@@ -58,7 +59,7 @@ content content_of(encode_plan const& plan, chunk_plan const& chunk, stream_layo
   if (kind_of(type) == type_kind::decimal) return is_data ? content::decimals : content::scales;
   if (layout.kind == stream_kind::secondary) return content::nanos;
   if (type.id == type_id::timestamp || type.id == type_id::wide_timestamp) return content::seconds;
-  if (layout.how != coding::raw) return content::integers;
+  if (layout.how != coding::raw) return chunk.distinct.built ? content::indices : content::integers;
   bool const all_valid = chunk.values.valid == chunk.rows.size;
   if (is_real(type)) return all_valid && type.id != type_id::float16 ? content::verbatim : content::reals;
   int64_t const spanned =
@@ -94,7 +95,7 @@ void plan_chunk(encode_plan& plan, chunk_plan const& chunk) {
       add_mask_stream(plan, chunk, layout);
       continue;
     }
-    add_stream(plan, {layout, content_of(plan, chunk, layout), rows});
+    add_stream(plan, {layout, content_of(plan, chunk, layout), rows, {}, {}, chunk.entry_ranks});
     for (int64_t i = chunk.first_group; i < chunk.first_group + chunk.groups; ++i) {
       add_value_segment(plan, plan.ranges[i], plan.groups[i]);
     }

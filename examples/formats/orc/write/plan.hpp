@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Several stripes, laid out for the kernels. A chunk is one column of one stripe, and has a few streams. A segment is
 // one row group's part of a stream: runs start afresh in each, so all segments can be encoded at once.
 #pragma once
@@ -16,6 +18,7 @@ enum class content : uint8_t {
   mask,      // Nothing: it holds the bits of a mask.
   verbatim,  // Nothing: the column's data is the stream already.
   integers,  // `integer_at`, which is the length of a string or a list.
+  indices,   // The rank of its entry in the sorted dictionary.
   reals,
   characters,
   decimals,
@@ -30,6 +33,7 @@ struct stream_plan {
   column rows;
   mask_view bits;  // Those of `bits` that `kept` selects are the stream.
   mask_view kept;
+  span<int64_t const> entry_ranks;
   bool indexed = true;
   int64_t first_segment = 0;
   int64_t segments = 0;
@@ -59,7 +63,8 @@ struct chunk_plan {
   int64_t groups = 0;
   statistics values;
   int64_t stored = 0;
-  dictionary distinct;
+  dictionary distinct;  // Its entries are sorted, but its indices still count them as they first occur.
+  span<int64_t const> entry_ranks;
   int64_t first_stream = 0;
   int64_t stream_end = 0;
 };

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // What both run-length encodings share: cutting values into repeats and literals, and writing bytes as a group.
 #pragma once
 

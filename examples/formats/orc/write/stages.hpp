@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The writer's stages, in the order in which they run.
 #pragma once
 

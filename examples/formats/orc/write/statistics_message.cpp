@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "orc/write/statistics_message.hpp"
 
 #include "orc/format.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Statistics as ORC's metadata holds them.
 #pragma once
 

@@ -1,7 +1,6 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "common/error.hpp"
 #include "orc/write/stages.hpp"
-
-#include <bit>
 
 namespace formats::orc::SIDE {
 namespace {
@@ -64,25 +63,6 @@ encode_plan survey_stripes(context& ctx, schema const& fields, std::vector<batch
     check_values(fields, field, chunk.values);
   }
   return plan;
-}
-
-dictionary_set choose_dictionaries(context& ctx, encode_plan& plan, codec compression) {
-  int64_t const fewest_uses = compression == codec::none ? 2 : 16;  // A codec finds rarer repeats about as well.
-  std::vector<dictionary_request> requests;
-  std::vector<chunk_plan*> chunks;
-  for (chunk_plan& chunk : plan.chunks) {
-    if (chunk.rows.type.id != type_id::string || chunk.values.valid < fewest_uses) continue;
-    requests.push_back({chunk.rows, chunk.values.valid / fewest_uses});
-    chunks.push_back(&chunk);
-  }
-  dictionary_set built = build_dictionaries(ctx, requests);
-  for (std::size_t i = 0; i < chunks.size(); ++i) {
-    dictionary const& distinct = built.dictionaries[i];
-    statistics const& values = chunks[i]->values;
-    auto const index_bits = static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(distinct.entries.size)));
-    if (distinct.entries.data.ssize() + values.valid * index_bits / 8 < values.sum) chunks[i]->distinct = distinct;
-  }
-  return built;
 }
 
 }  // namespace formats::orc::SIDE

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The chunked ORC writer: tables to stripes, stripes to streams, streams to the file.
 #include "orc/orc.hpp"
 #include "orc/write/file_builder.hpp"
@@ -14,6 +16,7 @@ class orc_writer : public writer {
       : ctx_{space},
         fields_{fields},
         compression_{options.compression},
+        tries_dictionaries_{options.dictionaries},
         stripes_{ctx_, fields, options, [this](std::vector<batch> const& stripes) { encode(stripes); }},
         file_{file, fields, options.compression} {}
 
@@ -37,7 +40,8 @@ class orc_writer : public writer {
 
   void encode(std::vector<batch> const& stripes) {
     encode_plan plan = survey_stripes(ctx_, fields_, stripes);
-    dictionary_set const dictionaries = choose_dictionaries(ctx_, plan, compression_);
+    dictionary_set const dictionaries =
+        tries_dictionaries_ ? choose_dictionaries(ctx_, plan, compression_) : dictionary_set{};
     plan_streams(plan);
     encoded_streams streams = encode_streams(ctx_, plan, compression_);
     compress_streams(ctx_, streams, compression_);
@@ -47,6 +51,7 @@ class orc_writer : public writer {
   context ctx_;
   schema fields_;
   codec compression_;
+  bool tries_dictionaries_;
   batcher stripes_;
   file_builder file_;
   bool usable_ = true;

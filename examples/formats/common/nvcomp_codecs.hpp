@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Snappy and ZSTD on the GPU. What nvCOMP does with a damaged block is undefined, so a build must ask for it.
+#pragma once
+
+#include "common/codec.hpp"
+#include "common/memory.hpp"
+
+namespace formats::nvcomp {
+
+/// What the address of a block to compress is a multiple of.
+inline constexpr int64_t input_alignment = 4;
+
+bool can_compress(codec_job const& job);
+bool can_decompress(codec_job const& job);
+
+/// The bytes that each job wrote, or `codec_failed`. There is at least one job, and all have one codec.
+std::vector<int64_t> compress(memory& space, std::vector<codec_job> const& jobs);
+std::vector<int64_t> decompress(memory& space, std::vector<codec_job> const& jobs);
+
+}  // namespace formats::nvcomp
