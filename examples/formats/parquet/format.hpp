@@ -9,7 +9,10 @@ namespace formats::parquet {
 
 inline constexpr std::string_view magic = "PAR1";
 inline constexpr std::string_view encrypted_magic = "PARE";
-inline constexpr int64_t max_footer_size = int64_t{512} << 20;  // Ours, not the format's.
+
+// Our limits, not the format's. Nulls count as values here: a run of any length takes only a few bytes.
+inline constexpr int64_t max_footer_size = int64_t{512} << 20;
+inline constexpr int32_t max_page_values = 1 << 28;
 
 /// INT96 is nanoseconds into a day, then that day's Julian number.
 inline constexpr int64_t julian_day_of_1970 = 2'440'588;

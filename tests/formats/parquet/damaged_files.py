@@ -23,6 +23,7 @@ DAMAGED = {
     "second_page": (h.file(INT, 3, [ONE, h.page(2, h.ints(1))]), "page 1: its values are damaged or cut short"),
     "levels_cut_short": (one_page(NULLABLE, h.page(3, h.levels(0, 0))), "its levels are damaged or cut short"),
     "levels_past_the_page": (one_page(NULLABLE, h.page(1, h.ints(99) + h.run(1, 0))), "its levels are damaged"),
+    "level_wider_than_its_run": (one_page(NULLABLE, h.page(1, h.levels(2))), "its levels are damaged"),
     "level_too_high": (one_page(LIST, h.page(1, h.levels(0) + h.levels(3))), "a level above the column's largest"),
     "begins_mid_row": (one_page(LIST, h.page(1, h.levels(1) + h.levels(2) + h.ints(1))), "in the middle of a row"),
     "too_few_rows": (h.file(LIST, 5, TWO_LEVELS), "its levels do not give the number of rows"),

@@ -85,3 +85,10 @@ def test_columns_and_rows(round_trip, first, count, limits):
     names = ["words", "structs", "coin", "map"]
     got = round_trip(table, "--columns", ",".join(names), "--first-row", first, "--rows", count, *limits, **SMALL_PAGES)
     assert got.equals(table.select(names).slice(first, count))
+
+
+def test_strings_long_enough_for_several_warps_to_share_a_tile(round_trip):
+    rng = np.random.default_rng(4)
+    array = pa.concat_arrays([columns.words(rng, rows, longest) for rows, longest in ((99, 9), (9, 900_000), (999, 9))])
+    table = pa.table({"plain": columns.with_nulls(rng, array), "prefixed": array.sort()})
+    assert round_trip(table, use_dictionary=False, column_encoding={"prefixed": "DELTA_BYTE_ARRAY"}).equals(table)

@@ -2,49 +2,38 @@
 // page was sound. `count` is above zero.
 #pragma once
 
-#include "common/copy_bytes.hpp"
 #include "parquet/format.hpp"
+#include "parquet/read/chain.hpp"
 #include "parquet/read/delta.hpp"
 #include "parquet/read/value_table.hpp"
 
 namespace formats::parquet {
 
-/// In shared memory, where following one length to the next takes a tenth of the time.
-struct string_window {
-  static constexpr int64_t size = 4096;
-  alignas(16) uint8_t bytes[size];
+/// PLAIN: each string follows its length.
+struct plain_strings {
+  bytes_view data;
+  int64_t average;  // Of a string with its length, and above zero.
+
+  BITSPAN_HOST_DEVICE uint32_t size() const { return static_cast<uint32_t>(data.size()); }
+  BITSPAN_HOST_DEVICE int64_t shortest_segment() const { return smaller(16 * average, 1 << 30); }
+  BITSPAN_HOST_DEVICE chain_link at(uint32_t position) const {
+    if (position + length_size > size()) return {};
+    int64_t const length = load_unaligned<uint32_t>(data, position);
+    int64_t const next = position + length_size + length;
+    return next > size() ? chain_link{} : chain_link{static_cast<uint32_t>(next), 1, length < 8 * average};
+  }
 };
 
-/// PLAIN: each string follows its length, so one lane has to walk them. The others fetch for it.
 template <class Group>
-BITSPAN_HOST_DEVICE bool find_plain_strings(Group warp, bytes_view data, int64_t count, span<uint32_t> starts,
-                                            string_window& shared, value_table& table) {
-  struct place {
-    int64_t string;
-    int64_t byte;
-  };
-  place next{0, 0};
-  while (next.string < count && next.byte + length_size <= data.ssize()) {
-    bytes_view window = data.subspan(next.byte);
-    if (warp.size() > 1) {
-      window = window.first(smaller(window.ssize(), string_window::size));
-      auto const staged = span<uint8_t>{shared.bytes}.first(window.size());
-      copy_bytes(warp, window, staged);
-      window = staged;
-    }
-    next = warp.single([&] {
-      int64_t string = next.string;
-      int64_t at = 0;
-      for (; string < count && at + length_size <= window.ssize(); ++string) {
-        starts[string] = static_cast<uint32_t>(next.byte + at + length_size);
-        at += length_size + load_unaligned<uint32_t>(window, at);
-      }
-      return place{string, next.byte + at};
-    });
-  }
-  if (warp.rank() == 0) starts[count] = static_cast<uint32_t>(next.byte + length_size);
+BITSPAN_HOST_DEVICE bool find_plain_strings(Group group, bytes_view data, int64_t count, span<uint32_t> starts,
+                                            span<chain_segment> room, value_table& table) {
   table = {.data = data, .starts = starts.first(count + 1), .gap = length_size};
-  return next.string == count && next.byte <= data.ssize();
+  auto const note_start = [&](uint32_t position, chain_link link, uint32_t string) {
+    starts[string] = position + length_size;
+    if (string + 1 == count) starts[count] = link.next + length_size;
+  };
+  return follow_chain(group, plain_strings{data, data.ssize() / count + 1}, static_cast<uint32_t>(count), room,
+                      note_start);
 }
 
 /// DELTA_LENGTH_BYTE_ARRAY: all the lengths, then all the characters. `prefixes` has the size of the lengths that

@@ -19,6 +19,8 @@ struct tile_in_chunk {
   tile_info tile;
   leaf_bounds begin;
   leaf_bounds end;
+  int64_t part;  // Several warps share a tile of long strings.
+  int64_t parts;
 
   BITSPAN_HOST_DEVICE mask_view mask(int32_t test) const { return in.mask(tile, test); }
   BITSPAN_HOST_DEVICE bool is_first() const { return tile.index == begin.tile(); }
@@ -33,7 +35,7 @@ struct tile_in_chunk {
 
 struct chunk_tiles {
   pass_view in;
-  span<int64_t const> before;  // The tiles before each leaf's, and after the last.
+  span<int64_t const> before;  // The parts of tiles before each leaf's, and after the last.
   span<int64_t const> begin_sums;
   span<int64_t const> end_sums;
 
@@ -41,7 +43,10 @@ struct chunk_tiles {
     int64_t const leaf = bitspan::find_segment(before, index).value();
     leaf_info const info = in.leaves[leaf];
     leaf_bounds const begin{begin_sums, info, leaf};
-    return {in, leaf, in.tile(info.first_tile + begin.tile() + index - before[leaf]), begin, {end_sums, info, leaf}};
+    leaf_bounds const end{end_sums, info, leaf};
+    int64_t const parts = (before[leaf + 1] - before[leaf]) / (end.tile() + 1 - begin.tile());
+    int64_t const own = index - before[leaf];
+    return {in, leaf, in.tile(info.first_tile + begin.tile() + own / parts), begin, end, own % parts, parts};
   }
 };
 

@@ -65,9 +65,12 @@ BITSPAN_HOST_DEVICE void write_string_tile(Group warp, tile_in_chunk const& at, 
                                            string_state& shared) {
   tile_share const slots = at.share(out.entries);
   tile_share const characters = at.share(at.tile.leaf.character_counter());
-  if (at.is_first() && warp.rank() == 0) out.offsets.back() = characters.total;
-  write_strings(warp, values_for(warp, at, out, shared.bits), out.offsets.subspan(slots.first, slots.count), out.data,
-                characters.first, shared.stage);
+  bool const is_last = at.part + 1 == at.parts;
+  if (at.is_first() && is_last && warp.rank() == 0) out.offsets.back() = characters.total;
+  int64_t const step = divide_up(characters.count, at.parts);
+  string_output const to{out.offsets.subspan(slots.first, slots.count), is_last, out.data,
+                         characters.first + at.part * step, characters.first + (at.part + 1) * step};
+  write_strings(warp, values_for(warp, at, out, shared.bits), to, characters.first, shared.stage);
 }
 
 /// Returns whether every decimal fitted.
@@ -95,6 +98,8 @@ BITSPAN_HOST_DEVICE bool write_other_tile(Group warp, tile_in_chunk const& at, l
   return fits;
 }
 
+constexpr int64_t part_characters = 256 << 10;
+
 /// One kernel for all of these would need the registers of the largest, and so run fewer warps at once.
 enum class decoder : uint8_t { nesting, numbers, strings, others };
 
@@ -114,8 +119,12 @@ void for_each_tile(context& ctx, decoder kernel, pass const& pages, row_bounds c
                    Decode const& decode) {
   std::vector<int64_t> before{0};
   for (int64_t leaf = 0; leaf < std::ssize(pages.host_leaves); ++leaf) {
-    int64_t const tiles = end.of(pages.host_leaves, leaf).tile() + 1 - begin.of(pages.host_leaves, leaf).tile();
-    before.push_back(before.back() + (needs(kernel, pages.layout.leaves[leaf]) ? tiles : 0));
+    leaf_bounds const from = begin.of(pages.host_leaves, leaf);
+    leaf_bounds const to = end.of(pages.host_leaves, leaf);
+    int64_t const tiles = to.tile() + 1 - from.tile();
+    int32_t const counter = pages.host_leaves[leaf].character_counter();
+    int64_t const parts = kernel == decoder::strings ? (to[counter] - from[counter]) / tiles / part_characters + 1 : 1;
+    before.push_back(before.back() + (needs(kernel, pages.layout.leaves[leaf]) ? tiles * parts : 0));
   }
   if (before.back() == 0) return;
   auto const uploaded = ctx.space.upload(before);

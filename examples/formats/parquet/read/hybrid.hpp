@@ -1,75 +1,104 @@
-// The hybrid of runs and bit packing that holds levels, dictionary indexes and booleans.
+// SPDX-License-Identifier: Apache-2.0
+//
+// The hybrid of runs and bit packing that holds levels, dictionary indexes and booleans. One walk over the headers
+// leaves marks at even steps, and from each mark a lane or a warp decodes on its own.
 #pragma once
 
 #include "common/bit_packing.hpp"
+#include "parquet/read/chain.hpp"
 
 namespace formats::parquet {
 
-/// Numbers [begin, end) of a stream. A repeated number is packed once, and read with a stride of zero.
-struct alignas(16) hybrid_run {
-  uint32_t begin;
-  uint32_t end;
-  uint32_t byte;
-  uint32_t stride;
+struct hybrid_run : chain_link {
+  bool is_packed = false;  // Otherwise one number is repeated.
+  uint32_t first_byte = 0;
 };
 
-/// In shared memory.
-struct run_list {
-  hybrid_run runs[64];
+/// The run that holds some number.
+struct alignas(8) run_mark {
+  uint32_t position;
+  uint32_t first_number;
 };
 
-struct hybrid_place {
-  uint32_t number;
-  uint32_t byte;
-  bool failed;
-};
+struct hybrid_stream {
+  bytes_view bytes;
+  int width;  // 0 to 32.
 
-/// Only a run's header tells where the next is, so one lane lists them. The last run needs no padding.
-BITSPAN_HOST_DEVICE inline hybrid_place list_runs(bytes_view bytes, int width, uint32_t count, hybrid_place at,
-                                                  span<hybrid_run> runs) {
-  auto const size = static_cast<uint32_t>(bytes.size());
-  for (int listed = 0; listed < runs.ssize() && at.number < count; ++listed) {
-    if (at.byte == size) return {.failed = true};
-    uint32_t header = bytes[at.byte++];
+  BITSPAN_HOST_DEVICE uint32_t size() const { return static_cast<uint32_t>(bytes.size()); }
+  /// Wide numbers make long runs, among which a guess takes many tries.
+  BITSPAN_HOST_DEVICE int64_t shortest_segment() const { return 64 * larger(width * width, 1); }
+
+  /// The last run needs no padding.
+  BITSPAN_HOST_DEVICE hybrid_run at(uint32_t position) const {
+    if (position >= size()) return {};
+    uint32_t header = bytes[position];
+    uint32_t first = position + 1;
     if (header >= 0x80) {
-      byte_cursor in{bytes.subspan(at.byte - 1)};
+      byte_cursor in{bytes.subspan(position)};
       header = in.varint<uint32_t>();
-      at.byte = size - static_cast<uint32_t>(in.remaining());
-      if (in.failed()) return {.failed = true};
+      first = position + static_cast<uint32_t>(in.position());
+      if (in.failed()) return {};
     }
-    uint32_t const is_packed = header & 1;
-    uint32_t const stated = is_packed != 0 ? smaller(header >> 1, 1 << 28) * 8 : header >> 1;
-    uint32_t const numbers = smaller(stated, count - at.number);
-    int64_t const taken = packed_size(is_packed != 0 ? numbers : 1, width);
-    if (taken > size - at.byte) return {.failed = true};
-    runs[listed] = {at.number, at.number + numbers, at.byte, is_packed};
-    at.number += numbers;
-    at.byte += static_cast<uint32_t>(taken);
+    uint32_t const left = size() - first;
+    if (header % 2 == 0) {
+      auto const taken = static_cast<uint32_t>(packed_size(1, width));
+      if (taken > left || (width % 8 != 0 && bytes[first + taken - 1] >> width % 8 != 0)) return {};
+      return {{first + taken, header / 2, header >= 8}, false, first};
+    }
+    uint32_t const eights = smaller(header / 2, 1 << 26);
+    if (eights * width > left) return {{size(), static_cast<uint32_t>(int64_t{left} * 8 / width), false}, true, first};
+    return {{first + eights * width, eights * 8, header > 1 && header < 0x82}, true, first};
   }
-  return at;
+
+  /// Number `index` of a run.
+  BITSPAN_HOST_DEVICE uint32_t number(hybrid_run const& run, uint32_t index) const {
+    return unpack_lsb_first<uint32_t>(bytes.subspan(run.first_byte), index, width);
+  }
+
+  /// Calls `piece(run, first, from, to)` for the runs that hold numbers [begin, end), given the mark of `begin`. A
+  /// run begins at number `first`, and its share is [from, to).
+  template <class Piece>
+  BITSPAN_HOST_DEVICE void for_each_run(run_mark mark, uint32_t begin, uint32_t end, Piece const& piece) const {
+    for (auto [position, first] = mark; first < end;) {
+      hybrid_run const run = at(position);
+      piece(run, first, larger(first, begin), smaller(first + run.items, end));
+      position = run.next;
+      first += run.items;
+    }
+  }
+};
+
+/// Marks every `Step`th of `count` numbers. Returns whether the stream holds them all.
+template <uint32_t Step, class Group>
+BITSPAN_HOST_DEVICE bool mark_runs(Group group, hybrid_stream stream, uint32_t count, span<chain_segment> room,
+                                   span<run_mark> marks) {
+  return follow_chain(group, stream, count, room, [&](uint32_t position, hybrid_run const& run, uint32_t first) {
+    uint32_t const end = smaller(first + run.items, count);
+    for (uint32_t mark = (first + Step - 1) / Step; mark * Step < end; ++mark) marks[mark] = {position, first};
+  });
 }
 
-/// Fills `out` with numbers of up to 32 bits. Returns the largest, or -1 if the bytes run out first.
-template <class Group, class Number>
-BITSPAN_HOST_DEVICE int64_t decode_hybrid(Group group, bytes_view bytes, int width, span<Number> out,
-                                          run_list& shared) {
-  span<hybrid_run> const runs{shared.runs};
+inline constexpr uint32_t numbers_per_mark = 1024;
+
+/// Fills `out`, a warp for each mark. Returns the largest number, or -1 if the bytes run out first.
+template <class Group>
+BITSPAN_HOST_DEVICE int64_t decode_hybrid(Group group, hybrid_stream stream, span<chain_segment> room,
+                                          span<run_mark> marks, span<uint32_t> out) {
   auto const count = static_cast<uint32_t>(out.size());
+  if (!mark_runs<numbers_per_mark>(group, stream, count, room, marks)) return -1;
+  auto const warp = group.subgroup();
   uint32_t largest = 0;
-  for (hybrid_place at{}; at.number < count;) {
-    uint32_t const first = at.number;
-    at = group.single([&] { return list_runs(bytes, width, count, at, runs); });
-    if (at.failed) return -1;
-    int current = 0;
-    for (uint32_t i = first + group.rank(); i < at.number; i += group.size()) {
-      while (runs[current].end <= i) ++current;
-      hybrid_run const run = runs[current];
-      auto const number = unpack_lsb_first<uint32_t>(bytes.subspan(run.byte), (i - run.begin) * run.stride, width);
+  auto const decode = [&](hybrid_run const& run, uint32_t first, uint32_t from, uint32_t to) {
+    for (uint32_t i = from + warp.rank(); i < to; i += warp.size()) {
+      uint32_t const number = stream.number(run, run.is_packed ? i - first : 0);
       largest = larger(largest, number);
-      out[i] = static_cast<Number>(number);
+      out[i] = number;
     }
+  };
+  for (uint32_t mark = group.rank() / warp.size(); mark * numbers_per_mark < count;
+       mark += group.size() / warp.size()) {
+    stream.for_each_run(marks[mark], mark * numbers_per_mark, smaller((mark + 1) * numbers_per_mark, count), decode);
   }
-  group.sync();
   return group.all_reduce(largest, [](uint32_t a, uint32_t b) { return a < b ? b : a; });
 }
 

@@ -11,9 +11,6 @@ struct level_test {
   uint8_t min_definition = 0;
 
   bool operator==(level_test const&) const = default;
-  BITSPAN_HOST_DEVICE constexpr bool passes(uint8_t repetition_level, uint8_t definition_level) const {
-    return (repetition_level <= max_repetition) & (definition_level >= min_definition);  // No branch, so it vectorises.
-  }
 };
 
 /// Every leaf's first test: does the level begin a row?

@@ -11,7 +11,7 @@ struct page_list {
 
 void add_page(pass& out, page_list& list, int32_t leaf, page_header const& header, int32_t dictionary) {
   leaf_layout const& layout = out.layout.leaves[leaf];
-  list.pages.push_back({.level_offset = out.level_size,
+  list.pages.push_back({.first_mark = out.marks,
                         .leaf = leaf,
                         .count = header.count,
                         .dictionary = dictionary,
@@ -22,7 +22,7 @@ void add_page(pass& out, page_list& list, int32_t leaf, page_header const& heade
                         .begins_chunk = header.begins_chunk});
   out.headers.push_back(&header);
   out.leaf_of_page.push_back(leaf);
-  out.level_size += unpacked_level_size(header, layout.top);
+  out.marks += level_marks(header, layout.top);
   out.tiles += tile_count(header);
   list.tiles.push_back(out.tiles);
 }

@@ -8,7 +8,6 @@
 namespace formats::parquet {
 
 inline constexpr int64_t max_page_header_size = 16 << 20;
-inline constexpr int32_t max_page_values = 1 << 28;  // Nulls included. A run of any length takes a few bytes.
 
 struct page_header {
   int64_t offset = 0;  // Of the header in the file. The body follows it.

@@ -1,6 +1,7 @@
 // The working memory that a page needs. The planner adds these up, and the stages allocate by them.
 #pragma once
 
+#include "parquet/read/hybrid.hpp"
 #include "parquet/read/page_headers.hpp"
 
 #include <algorithm>
@@ -20,10 +21,10 @@ inline int64_t inflated_size(page_header const& page) {
   return page.compressed_by == compression::none ? 0 : page.size - page.level_size();
 }
 
-/// A byte for each level.
-inline int64_t unpacked_level_size(page_header const& page, level_test top) {
+/// The marks that let each word of a page's masks be decoded alone.
+inline int64_t level_marks(page_header const& page, level_test top) {
   if (page.type == page_type::dictionary) return 0;
-  return int64_t{page.count} * ((top.max_repetition > 0 ? 1 : 0) + (top.min_definition > 0 ? 1 : 0));
+  return bitspan::num_bitmask_words(page.count) * ((top.max_repetition > 0 ? 1 : 0) + (top.min_definition > 0 ? 1 : 0));
 }
 
 /// What it takes to reach any of a page's `values` without reading those before it. A multiple of 8.
@@ -34,7 +35,8 @@ inline int64_t unpacked_value_size(page_header const& page, leaf_type const& typ
     case encoding::delta_binary_packed: return table * (type.width / 4);
     case encoding::delta_byte_array: return table * 3;
     case encoding::byte_stream_split: return round_up(std::max(page.size, page.stored_size), 8);
-    default: return table;
+    case encoding::delta_length_byte_array: return table;
+    default: return table + divide_up(values, numbers_per_mark) * 8;
   }
 }
 
@@ -43,7 +45,7 @@ inline int64_t working_size(page_header const& page, leaf_layout const& leaf, in
   constexpr int64_t descriptors = 1024;
   int64_t const bytes = int64_t{page.header_size} + page.stored_size + inflated_size(page);
   int64_t const masks = tile_count(page) * (std::ssize(leaf.tests) + 1) * (tile_size / 8 + 8);
-  int64_t const unpacked = unpacked_level_size(page, leaf.top) + unpacked_value_size(page, leaf.stored, values) + masks;
+  int64_t const unpacked = level_marks(page, leaf.top) * 8 + unpacked_value_size(page, leaf.stored, values) + masks;
   // A codec may stage its input and its output, and is done before anything is unpacked.
   return descriptors + bytes + std::max(unpacked, inflated_size(page) > 0 ? bytes : 0);
 }

@@ -11,11 +11,11 @@ namespace formats::parquet {
 enum class fault : uint8_t { levels, level_range, row_start, values, dictionary_index, lengths, decimal_size };
 
 struct page_info {
-  bytes_view repetitions;  // Of a V2 page. A V1 page has its levels at the front of `data`.
+  bytes_view repetitions;  // A V1 page has its levels at the front of `data`, until stage 2 finds them.
   bytes_view definitions;
   bytes_view data;
 
-  int64_t level_offset = 0;  // Of its levels, once unpacked.
+  int64_t first_mark = 0;  // Of its levels.
   int32_t leaf = 0;
   int32_t count = 0;
   int32_t dictionary = -1;  // A page of this pass.
@@ -46,7 +46,9 @@ struct leaf_info {
   bool is_text = false;
 
   BITSPAN_HOST_DEVICE int32_t character_counter() const { return tests; }
-  BITSPAN_HOST_DEVICE bool always_passes(level_test test) const { return test.passes(top.max_repetition, 0); }
+  BITSPAN_HOST_DEVICE bool always_passes(level_test test) const {
+    return test.max_repetition >= top.max_repetition && test.min_definition == 0;
+  }
 
   /// A counter's row of `totals`: its sum before each tile, and after the last.
   template <class Total>
@@ -63,8 +65,8 @@ struct tile_info {
   int64_t size = 0;           // In levels.
 
   template <class Word>
-  BITSPAN_HOST_DEVICE bitspan::bit_span<Word> mask_in(span<Word> masks, int32_t test) const {
-    return {masks.subspan((leaf.first_mask + test * leaf.tiles + index) * tile_words, tile_words), 0, size};
+  BITSPAN_HOST_DEVICE span<Word> words_in(span<Word> masks, int32_t test) const {
+    return masks.subspan((leaf.first_mask + test * leaf.tiles + index) * tile_words, tile_words);
   }
 };
 
@@ -88,7 +90,7 @@ struct pass_view {
   /// The levels of a tile that pass a test. A test that cannot fail has an absent mask.
   BITSPAN_HOST_DEVICE mask_view mask(tile_info const& tile, int32_t test) const {
     bool const absent = tile.leaf.always_passes(tests[tile.leaf.first_test + test]);
-    return absent ? mask_view::absent(tile.size) : tile.mask_in(masks, test);
+    return absent ? mask_view::absent(tile.size) : mask_view{tile.words_in(masks, test), 0, tile.size};
   }
 
   BITSPAN_HOST_DEVICE int32_t count_in_page(int64_t page, int32_t test) const {
@@ -132,7 +134,7 @@ struct pass {
   std::vector<page_count> counts;
   std::vector<leaf_info> host_leaves;
   int64_t tiles = 0;
-  int64_t level_size = 0;
+  int64_t marks = 0;
 
   std::vector<buffer<uint8_t>> bytes;  // What the pages point into.
   buffer<leaf_info> leaves;

@@ -1,90 +1,81 @@
-// Stage 2: levels, from their encoding to a byte each, and from bytes to one mask for each test.
-#include "parquet/read/hybrid.hpp"
+// Stage 2: from a page's levels to one mask for each test.
+#include "parquet/read/each_page.hpp"
+#include "parquet/read/level_word.hpp"
 #include "parquet/read/totals.hpp"
 
 namespace formats::parquet::inline SIDE {
 namespace {
 
-/// Either is empty where the leaf's largest level is zero, as the page then stores none.
+/// A page's repetition or definition levels. Their width is zero where the leaf's largest level is.
 struct page_levels {
-  span<uint8_t> repetitions;
-  span<uint8_t> definitions;
+  hybrid_stream stream;
+  bool has_runs;
+  span<run_mark> marks;
+
+  BITSPAN_HOST_DEVICE level_word word(uint32_t begin, uint32_t end) const {
+    return {stream, has_runs, marks, begin, end};
+  }
 };
 
-BITSPAN_HOST_DEVICE page_levels levels_of(page_info const& page, level_test top, span<uint8_t> all) {
-  auto const repetitions = all.subspan(page.level_offset, top.max_repetition > 0 ? page.count : 0);
-  return {repetitions, all.subspan(page.level_offset + repetitions.ssize(), top.min_definition > 0 ? page.count : 0)};
+BITSPAN_HOST_DEVICE page_levels levels_of(page_info const& page, level_test top, bool repetitions, span<run_mark> all) {
+  int const width = bit_width(repetitions ? top.max_repetition : top.min_definition);
+  encoding const stored = repetitions ? page.repetition_encoding : page.definition_encoding;
+  int64_t const marks = bitspan::num_bitmask_words(page.count);
+  int64_t const first = page.first_mark + (!repetitions && top.max_repetition > 0 ? marks : 0);
+  return {{repetitions ? page.repetitions : page.definitions, width},
+          stored == encoding::rle || page.type == page_type::data_v2,
+          all.subspan(first, width > 0 ? marks : 0)};
 }
 
-/// The deprecated BIT_PACKED has no runs, and each level's highest bit first. Returns the largest level.
+/// Finds and marks a page's levels, and leaves its `data` at its values. Returns whether they are all there.
 template <class Group>
-BITSPAN_HOST_DEVICE int64_t decode_bit_packed(Group warp, bytes_view bytes, int width, span<uint8_t> out) {
-  auto const level = [&](int64_t i) {
-    int value = 0;
-    for (int64_t bit = i * width; bit < (i + 1) * width; ++bit) value = value * 2 + bitspan::bit_is_set(bytes, bit ^ 7);
-    return out[i] = static_cast<uint8_t>(value);
-  };
-  return warp.reduce(out.ssize(), uint8_t{0}, [](uint8_t a, uint8_t b) { return a < b ? b : a; }, level);
-}
-
-/// Leaves the page's `data` at its values.
-template <class Group>
-BITSPAN_HOST_DEVICE void decode_levels(Group warp, page_info& stored, level_test top, span<uint8_t> all,
-                                       run_list& shared, error_word<fault> errors, int64_t index) {
-  page_info const page = stored;
-  page_levels const levels = levels_of(page, top, all);
+BITSPAN_HOST_DEVICE bool find_levels(Group group, page_info& stored, level_test top, span<chain_segment> room,
+                                     span<run_mark> marks) {
+  page_info page = stored;
   byte_cursor in{page.data};
   for (int kind = 0; kind < 2; ++kind) {
-    bool const is_repetition = kind == 0;
-    auto const out = is_repetition ? levels.repetitions : levels.definitions;
-    if (out.empty()) continue;
-    int const allowed = is_repetition ? top.max_repetition : top.min_definition;
-    int const width = bit_width(allowed);
-    bool const is_hybrid = (is_repetition ? page.repetition_encoding : page.definition_encoding) == encoding::rle;
-
-    bytes_view bytes = is_repetition ? page.repetitions : page.definitions;
+    page_levels levels = levels_of(page, top, kind == 0, marks);
+    bytes_view& bytes = levels.stream.bytes;
+    if (levels.marks.empty()) continue;
     if (page.type == page_type::data_v1) {
-      bytes = in.take(is_hybrid ? in.little_endian<uint32_t>() : packed_size(page.count, width));
+      bytes = in.take(levels.has_runs ? in.little_endian<uint32_t>() : packed_size(page.count, levels.stream.width));
     }
-    if (in.failed()) return errors.raise(fault::levels, index);
-    bool const has_runs = is_hybrid || page.type == page_type::data_v2;
-    int64_t const largest =
-        has_runs ? decode_hybrid(warp, bytes, width, out, shared) : decode_bit_packed(warp, bytes, width, out);
-    if (largest < 0 || largest > allowed) return errors.raise(largest < 0 ? fault::levels : fault::level_range, index);
+    if (in.failed()) return false;
+    if (levels.has_runs && !mark_runs<level_word::size>(group, levels.stream, page.count, room, levels.marks))
+      return false;
+    if (kind == 0) page.repetitions = bytes;
+    if (kind == 1) page.definitions = bytes;
   }
-  warp.single([&] {
-    stored.data = in.rest();
-    if (page.begins_chunk && top.max_repetition > 0 && levels.repetitions[0] != 0)
-      errors.raise(fault::row_start, index);
+  page.data = in.rest();
+  group.single([&] { stored = page; });
+  return true;
+}
+
+/// A lane for each word of a tile's masks.
+template <class Group>
+BITSPAN_HOST_DEVICE void answer_tests(Group warp, pass_view const& in, tile_info const& tile, span<run_mark> marks,
+                                      span<uint32_t> masks, error_word<fault> errors) {
+  page_info const& page = in.pages[tile.page];
+  level_test const top = tile.leaf.top;
+  if (top.min_definition == 0) return;
+  page_levels const repetition_levels = levels_of(page, top, true, marks);
+  page_levels const definition_levels = levels_of(page, top, false, marks);
+  warp.for_each(bitspan::num_bitmask_words(tile.size), [&](int64_t word) {
+    auto const begin = static_cast<uint32_t>((tile.index - tile.first_of_page) * tile_size + word * level_word::size);
+    uint32_t const end = smaller(begin + level_word::size, page.count);
+    level_word const repetitions = repetition_levels.word(begin, end);
+    level_word const definitions = definition_levels.word(begin, end);
+    if ((repetitions.at_least(top.max_repetition + 1) | definitions.at_least(top.min_definition + 1)) != 0) {
+      errors.raise(fault::level_range, tile.page);
+    }
+    if (begin == 0 && page.begins_chunk && repetitions.at_least(1) % 2 != 0) errors.raise(fault::row_start, tile.page);
+    for (int32_t index = 0; index < tile.leaf.tests; ++index) {
+      level_test const test = in.tests[tile.leaf.first_test + index];
+      if (tile.leaf.always_passes(test)) continue;
+      tile.words_in(masks, index)[word] =
+          definitions.at_least(test.min_definition) & ~repetitions.at_least(test.max_repetition + 1);
+    }
   });
-}
-
-/// Returns how many levels pass.
-template <class Group>
-BITSPAN_HOST_DEVICE int64_t answer_test(Group warp, level_test test, bytes_view repetitions, bytes_view definitions,
-                                        mutable_mask out) {
-  if (repetitions.empty()) {
-    return bitspan::pack_if(warp, bitspan::counted(out), [=](int64_t i) { return test.passes(0, definitions[i]); });
-  }
-  return bitspan::pack_if(warp, bitspan::counted(out),
-                          [=](int64_t i) { return test.passes(repetitions[i], definitions[i]); });
-}
-
-template <class Group>
-BITSPAN_HOST_DEVICE void answer_tests(Group warp, pass_view const& in, tile_info const& tile, span<uint8_t> all,
-                                      span<uint32_t> masks, span<int64_t> totals) {
-  page_levels const levels = levels_of(in.pages[tile.page], tile.leaf.top, all);
-  int64_t const first = (tile.index - tile.first_of_page) * tile_size;
-  for (int32_t index = 0; index < tile.leaf.tests; ++index) {
-    level_test const test = in.tests[tile.leaf.first_test + index];
-    int64_t count = tile.size;
-    if (!tile.leaf.always_passes(test)) {
-      bool const repetition_matters = test.max_repetition < tile.leaf.top.max_repetition;
-      count = answer_test(warp, test, repetition_matters ? levels.repetitions.subspan(first) : span<uint8_t>{},
-                          levels.definitions.subspan(first), tile.mask_in(masks, index));
-    }
-    if (warp.rank() == 0) tile.leaf.totals_in(totals, index)[tile.index] = count;
-  }
 }
 
 void count_pages(context& ctx, pass& pages) {
@@ -105,26 +96,36 @@ void count_pages(context& ctx, pass& pages) {
 void unpack_levels(context& ctx, pass& pages) {
   pass_view const in = pages.view();
   auto const errors = pages.errors.word();
-  auto const unpacked = ctx.space.allocate<uint8_t>(pages.level_size);
-  auto const levels = unpacked.view();
+  auto const marked = ctx.space.allocate<run_mark>(pages.marks);
+  auto const marks = marked.view();
   auto const stored = pages.pages.view();
-  ctx.on.for_each_warp<run_list>(stored.ssize(), [=] KERNEL(auto warp, int64_t page, run_list& shared) {
-    if (stored[page].type == page_type::dictionary) return;
-    decode_levels(warp, stored[page], in.leaves[stored[page].leaf].top, levels, shared, errors, page);
+  page_lists with_levels;
+  for (int32_t page = 0; page < stored.ssize(); ++page) {
+    page_header const& header = *pages.headers[page];
+    if (level_marks(header, pages.host_leaves[pages.leaf_of_page[page]].top) > 0) with_levels.add(page, header.count);
+  }
+  for_each_page(ctx, with_levels, [=] KERNEL(auto group, int64_t page, span<chain_segment> room) {
+    level_test const top = in.leaves[stored[page].leaf].top;
+    if (!find_levels(group, stored[page], top, room, marks)) errors.raise(fault::levels, page);
   });
   pages.check();
 
   auto const masks = pages.masks.view();
   auto const totals = pages.totals.view();
-  ctx.space.zero(view_as<uint8_t>(masks));  // A mask's last word is read before it is written.
-  ctx.on.for_each_warp(pages.tiles, [=] KERNEL(auto warp, int64_t tile) {
-    answer_tests(warp, in, in.tile(tile), levels, masks, totals);
+  ctx.on.for_each_warp(pages.tiles, [=] KERNEL(auto warp, int64_t index) {
+    tile_info const tile = in.tile(index);
+    answer_tests(warp, in, tile, marks, masks, errors);
+    for (int32_t test = 0; test < tile.leaf.tests; ++test) {
+      int64_t const passed = bitspan::count(warp, in.mask(tile, test));
+      if (warp.rank() == 0) tile.leaf.totals_in(totals, test)[tile.index] = passed;
+    }
   });
   ctx.on.for_each_block(in.leaves.ssize(), [=] KERNEL(auto block, int64_t index) {
     leaf_info const leaf = in.leaves[index];
     for (int32_t test = 0; test < leaf.tests; ++test) accumulate_counts(block, leaf.totals_in(totals, test));
   });
   count_pages(ctx, pages);
+  pages.check();
 }
 
 }  // namespace formats::parquet::inline SIDE

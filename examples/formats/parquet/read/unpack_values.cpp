@@ -1,15 +1,16 @@
-// Stage 3: does the part of each encoding that must go from first value to last, a warp for each page.
+// Stage 3: does the part of each encoding that must go from first value to last.
 #include "parquet/read/byte_arrays.hpp"
+#include "parquet/read/each_page.hpp"
 #include "parquet/read/hybrid.hpp"
 #include "parquet/read/totals.hpp"
 
 namespace formats::parquet::inline SIDE {
 namespace {
 
-union unpack_state {
-  run_list runs;
-  string_window window;
-};
+BITSPAN_HOST_DEVICE bool is_chain(encoding values, physical_type type) {
+  return values == encoding::plain ? type == physical_type::byte_array
+                                   : values == encoding::rle || values == encoding::dictionary;
+}
 
 /// One page's job. Each step fills `table` and returns whether the page was sound.
 struct page_unpacker {
@@ -28,14 +29,15 @@ struct page_unpacker {
 
   /// RLE booleans, after their length, and dictionary indexes, after their width.
   template <class Group>
-  BITSPAN_HOST_DEVICE bool indexes(Group warp, run_list& shared) {
+  BITSPAN_HOST_DEVICE bool indexes(Group group, span<chain_segment> room) {
     bool const are_booleans = page.value_encoding == encoding::rle;
     byte_cursor in{page.data};
     int const width = are_booleans ? 1 : in.byte();
     bytes_view const runs = are_booleans ? in.take(in.little_endian<uint32_t>()) : in.rest();
     if (width > 32) return false;
     auto const numbers = array(0).first(count);
-    int64_t const largest = decode_hybrid(warp, runs, width, numbers, shared);
+    auto const marks = view_as<run_mark>(scratch).last(divide_up(count, numbers_per_mark));
+    int64_t const largest = decode_hybrid(group, {runs, width}, room, marks, numbers);
     table = {.indexes = numbers};
     if (largest >= 0) cause = fault::dictionary_index;
     return largest >= 0 && (are_booleans || largest < dictionary_size);
@@ -70,22 +72,22 @@ struct page_unpacker {
     return true;
   }
 
-  template <class Group>
-  BITSPAN_HOST_DEVICE bool plain(Group warp, string_window& shared) {
-    if (leaf.physical == physical_type::byte_array) {
-      cause = fault::lengths;
-      return find_plain_strings(warp, page.data, count, array(0), shared, table);
-    }
+  BITSPAN_HOST_DEVICE bool plain() {
     table = {.data = page.data, .width = leaf.width};
     return page.data.ssize() >= (leaf.physical == physical_type::boolean ? packed_size(count, 1) : count * leaf.width);
   }
 
   template <class Group>
-  BITSPAN_HOST_DEVICE bool run(Group warp, unpack_state& shared) {
+  BITSPAN_HOST_DEVICE bool unpack_chain(Group group, span<chain_segment> room) {
+    if (page.value_encoding != encoding::plain) return indexes(group, room);
+    cause = fault::lengths;
+    return find_plain_strings(group, page.data, count, array(0), room, table);
+  }
+
+  template <class Group>
+  BITSPAN_HOST_DEVICE bool unpack_other(Group warp) {
     switch (page.value_encoding) {
-      case encoding::plain: return plain(warp, shared.window);
-      case encoding::rle:
-      case encoding::dictionary: return indexes(warp, shared.runs);
+      case encoding::plain: return plain();
       case encoding::delta_binary_packed:
         return leaf.width == 4 ? delta_numbers<uint32_t>(warp) : delta_numbers<uint64_t>(warp);
       case encoding::byte_stream_split: return split_streams(warp);
@@ -112,9 +114,18 @@ std::vector<int64_t> plan_scratch(pass const& pages) {
   return offsets;
 }
 
-}  // namespace
+page_lists list_chains(pass const& pages) {
+  page_lists chains;
+  for (int32_t page = 0; page < std::ssize(pages.headers); ++page) {
+    page_header const& header = *pages.headers[page];
+    int32_t const values = pages.counts[page].values;
+    if (values == 0 || !is_chain(header.values, pages.host_leaves[pages.leaf_of_page[page]].physical)) continue;
+    chains.add(page, header.values == encoding::plain ? header.size : values);
+  }
+  return chains;
+}
 
-void unpack_values(context& ctx, pass& pages) {
+void build_tables(context& ctx, pass& pages) {
   pass_view const in = pages.view();
   auto const errors = pages.errors.word();
   auto const tables = pages.tables.view();
@@ -122,14 +133,22 @@ void unpack_values(context& ctx, pass& pages) {
   auto const uploaded = ctx.space.upload(host_offsets);
   auto const offsets = uploaded.const_view();
   auto const scratch = pages.bytes.emplace_back(ctx.space.allocate<uint8_t>(host_offsets.back())).view();
-  ctx.on.for_each_warp<unpack_state>(tables.ssize(), [=] KERNEL(auto warp, int64_t page, unpack_state& shared) {
+  ctx.on.for_each_warp(tables.ssize(), [=] KERNEL(auto warp, int64_t page) {
     page_unpacker job = unpacker_for(in, page, scratch.slice(offsets[page], offsets[page + 1]));
-    if (job.count > 0 && !job.run(warp, shared)) errors.raise(job.cause, page);
+    bool const is_ours = job.count > 0 && !is_chain(job.page.value_encoding, job.leaf.physical);
+    if (is_ours && !job.unpack_other(warp)) errors.raise(job.cause, page);
     if (warp.rank() == 0) tables[page] = job.table;
   });
+  for_each_page(ctx, list_chains(pages), [=] KERNEL(auto group, int64_t page, span<chain_segment> room) {
+    page_unpacker job = unpacker_for(in, page, scratch.slice(offsets[page], offsets[page + 1]));
+    if (!job.unpack_chain(group, room)) errors.raise(job.cause, page);
+    if (group.rank() == 0) tables[page] = job.table;
+  });
   pages.check();
-  if (std::ranges::none_of(pages.host_leaves, &leaf_info::is_text)) return;
+}
 
+void count_all_characters(context& ctx, pass& pages) {
+  pass_view const in = pages.view();
   auto const totals = pages.totals.view();
   ctx.on.for_each_warp(pages.tiles, [=] KERNEL(auto warp, int64_t index) {
     tile_info const tile = in.tile(index);
@@ -142,6 +161,13 @@ void unpack_values(context& ctx, pass& pages) {
     leaf_info const leaf = in.leaves[index];
     if (leaf.is_text) accumulate_counts(block, leaf.totals_in(totals, leaf.character_counter()));
   });
+}
+
+}  // namespace
+
+void unpack_values(context& ctx, pass& pages) {
+  build_tables(ctx, pages);
+  if (std::ranges::any_of(pages.host_leaves, &leaf_info::is_text)) count_all_characters(ctx, pages);
 }
 
 }  // namespace formats::parquet::inline SIDE

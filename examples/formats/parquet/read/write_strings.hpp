@@ -3,42 +3,52 @@
 
 #include "common/copy_bytes.hpp"
 #include "parquet/read/write_values.hpp"
+#include "parquet/string_stage.hpp"
 
 namespace formats::parquet {
 
-/// Short strings meet here, so that the warp writes them out as one run of bytes.
-struct string_stage {
-  static constexpr int64_t size = 2048;
-  uint8_t bytes[size];
+/// What one warp writes of a tile's strings.
+struct string_output {
+  span<int64_t> offsets;
+  bool writes_offsets;
+  span<uint8_t> characters;  // Of the chunk.
+  int64_t begin;             // Its share of those.
+  int64_t end;
 };
 
-/// A lane for each string, a warp's worth at a time. The first goes to `characters` at `position`.
+/// The whole warp copies what lies in its share of a string that goes to `position`.
 template <class Group>
-BITSPAN_HOST_DEVICE void write_strings(Group warp, slot_values const& in, span<int64_t> offsets,
-                                       span<uint8_t> characters, int64_t position, string_stage& shared) {
-  for (int64_t first = 0; first < offsets.ssize(); first += warp.size()) {
+BITSPAN_HOST_DEVICE void write_long_string(Group warp, value_table const& table, int64_t entry, int64_t position,
+                                           string_output const& out) {
+  table.for_each_piece(entry, [&](int64_t at, bytes_view piece) {
+    int64_t const first = position + at;
+    int64_t const begin = larger(first, out.begin);
+    int64_t const end = smaller(first + piece.ssize(), out.end);
+    if (begin < end) copy_bytes(warp, piece.slice(begin - first, end - first), out.characters.slice(begin, end));
+  });
+}
+
+/// A lane for each string, a warp's worth at a time. The first goes to `position`.
+template <class Group>
+BITSPAN_HOST_DEVICE void write_strings(Group warp, slot_values const& in, string_output const& out, int64_t position,
+                                       string_stage& stage) {
+  for (int64_t first = 0; first < out.offsets.ssize(); first += warp.size()) {
     int64_t const slot = first + warp.rank();
-    int64_t const entry = slot < offsets.ssize() && in.has_value(slot) ? in.entry(slot) : -1;
+    int64_t const entry = slot < out.offsets.ssize() && in.has_value(slot) ? in.entry(slot) : -1;
     int64_t const size = entry < 0 ? 0 : in.table.size(entry);
     int64_t const begin = warp.inclusive_scan(size) - size;
-    if (slot < offsets.ssize()) offsets[slot] = position + begin;
-    auto const out = characters.subspan(position, warp.broadcast(begin + size, warp.size() - 1));
-    position += out.ssize();
-
-    if (warp.size() > 1 && out.ssize() <= string_stage::size) {
-      span<uint8_t> const stage{shared.bytes};
-      if (size > 0) copy_entry(in.table, entry, stage.subspan(begin));
-      warp.sync();
-      warp.for_each(out.ssize(), [&](int64_t i) { out[i] = stage[i]; });
-      continue;
+    int64_t const total = warp.broadcast(begin + size, warp.size() - 1);
+    if (slot < out.offsets.ssize() && out.writes_offsets) out.offsets[slot] = position + begin;
+    if (!stage.suits(warp, total)) {
+      for (int lane = 0; lane < warp.size() && position < out.end && position + total > out.begin; ++lane) {
+        int64_t const each = warp.broadcast(entry, lane);
+        if (each >= 0) write_long_string(warp, in.table, each, position + warp.broadcast(begin, lane), out);
+      }
+    } else if (position >= out.begin && position < out.end) {
+      if (size > 0) copy_entry(in.table, entry, stage.from(begin));
+      stage.flush(warp, out.characters.subspan(position, total));
     }
-    for (int lane = 0; lane < warp.size(); ++lane) {  // The whole warp copies each long string.
-      int64_t const each = warp.broadcast(entry, lane);
-      auto const to = out.subspan(warp.broadcast(begin, lane));
-      if (each < 0) continue;
-      in.table.for_each_piece(
-          each, [&](int64_t at, bytes_view piece) { copy_bytes(warp, piece, to.subspan(at, piece.size())); });
-    }
+    position += total;
   }
 }
 

@@ -35,10 +35,20 @@ BITSPAN_HOST_DEVICE void write_each(Group warp, slot_values const& in, span<uint
 /// way.
 template <class T, class Stored, class Group>
 BITSPAN_HOST_DEVICE void write_numbers(Group warp, slot_values const in, span<uint8_t> bytes) {
-  constexpr int batch = Group::is_serial ? 1 : 4;
+  constexpr int batch = 4;
   auto const out = view_as<T>(bytes);
   auto const size = static_cast<int32_t>(out.size());
   if (in.tile_values == 0) return warp.for_each(size, [=](int64_t slot) { out[slot] = 0; });
+  if (Group::is_serial) {  // One lane can count as it goes.
+    int64_t const last = in.first_value + in.tile_values - 1;
+    int64_t value = in.first_value + (size > 0 ? in.filled.rank(in.first_slot) : 0);
+    for (int32_t slot = 0; slot < size; ++slot) {
+      int const is_valid = in.has_value(slot) ? 1 : 0;
+      out[slot] = static_cast<T>(in.table.number<Stored>(in.table.entry(smaller(value, last))) * is_valid);
+      value += is_valid;
+    }
+    return;
+  }
   for (int32_t first = warp.rank(); first < size; first += batch * warp.size()) {
     int64_t entries[batch];
     Stored values[batch];

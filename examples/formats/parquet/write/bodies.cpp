@@ -1,6 +1,7 @@
 // Stage 4: each page's body is its streams, and then any PLAIN values.
 #include "common/byte_cursor.hpp"
 #include "common/copy_bytes.hpp"
+#include "parquet/string_stage.hpp"
 #include "parquet/write/pages.hpp"
 
 namespace formats::parquet::inline SIDE {
@@ -14,25 +15,43 @@ struct body_job {
   int64_t begin;
   int64_t plain_begin;  // Aligned for any value.
   int64_t end;
+
+  BITSPAN_HOST_DEVICE column plain_values(chunk_job const& of) const {
+    return (is_dictionary ? of.distinct.entries : of.values).slice(entries.begin, entries.end);
+  }
 };
 
-/// Short strings take a lane each. Those that would hold the others up are left for the whole warp.
+struct block_stages {
+  string_stage of_warp[8];
+};
+
+/// A lane for each string. A warp's strings lie together, and if they are long it copies one at a time.
 template <class Group>
-BITSPAN_HOST_DEVICE void write_plain_strings(Group warp, column const& values, span<uint8_t> out) {
-  int64_t const longest = warp.size() > 1 ? 256 : 0;
-  for (int64_t first = 0; first < values.size; first += warp.size()) {
-    int64_t const row = first + warp.rank();
+BITSPAN_HOST_DEVICE void write_plain_strings(Group block, column const& values, span<uint8_t> out,
+                                             block_stages& shared) {
+  auto const warp = block.subgroup();
+  string_stage& stage = span<string_stage>{shared.of_warp}[block.rank() / warp.size()];
+  for (int64_t first = 0; first < values.size; first += block.size()) {
+    int64_t const row = first + block.rank();
     bool const is_valid = row < values.size && values.validity[row];
     bytes_view const text = is_valid ? values.text(row) : bytes_view{};
-    int64_t const end = warp.inclusive_scan(is_valid ? length_size + text.ssize() : 0);
-    byte_copy const mine{text, out.slice(end - text.ssize(), end)};
-    if (is_valid) store_unaligned(out, end - text.ssize() - length_size, static_cast<uint32_t>(text.size()));
-    for (int64_t i = 0; text.ssize() <= longest && i < text.ssize(); ++i) mine.to[i] = text[i];
-    for (uint32_t waiting = warp.ballot(text.ssize() > longest); waiting != 0; waiting &= waiting - 1) {
-      byte_copy const each = warp.broadcast(mine, bitspan::lowest_set_bit(waiting));
-      copy_bytes(warp, each.from, each.to);
+    int64_t const size = is_valid ? length_size + text.ssize() : 0;
+    int64_t const end = block.inclusive_scan(size);
+    int64_t const warp_begin = warp.broadcast(end - size, 0);
+    auto const of_warp = out.slice(warp_begin, warp.broadcast(end, warp.size() - 1));
+    if (stage.suits(warp, of_warp.ssize())) {
+      auto const to = stage.from(end - size - warp_begin);
+      if (is_valid) store_unaligned(to, 0, static_cast<uint32_t>(text.size()));
+      for (int i = 0; i < static_cast<int>(text.size()); ++i) to[length_size + i] = text[i];
+      stage.flush(warp, of_warp);
+    } else {
+      if (is_valid) store_unaligned(out, end - size, static_cast<uint32_t>(text.size()));
+      for (int lane = 0; lane < warp.size(); ++lane) {
+        byte_copy const each = warp.broadcast(byte_copy{text, out.slice(end - text.ssize(), end)}, lane);
+        copy_bytes(warp, each.from, each.to);
+      }
     }
-    out = out.subspan(warp.broadcast(end, warp.size() - 1));
+    out = out.subspan(block.broadcast(end, block.size() - 1));
   }
 }
 
@@ -50,9 +69,7 @@ BITSPAN_HOST_DEVICE void convert_value(column const& values, storage const& stor
 template <class Group>
 BITSPAN_HOST_DEVICE void write_plain(Group warp, column const& values, storage const& stored, span<uint8_t> out) {
   bool const is_number = stored.physical != physical_type::fixed_byte_array && stored.width == values.type.width();
-  if (values.type.is_text()) {
-    write_plain_strings(warp, values, out);
-  } else if (is_number && stored.width == 4) {
+  if (is_number && stored.width == 4) {
     bitspan::compact(warp, values.validity, values.values<uint32_t>().first(values.size), view_as<uint32_t>(out));
   } else if (is_number) {
     bitspan::compact(warp, values.validity, values.values<uint64_t>().first(values.size), view_as<uint64_t>(out));
@@ -65,6 +82,7 @@ BITSPAN_HOST_DEVICE void write_plain(Group warp, column const& values, storage c
 
 std::vector<body_job> plan_bodies(page_set const& set, page_streams const& streams, std::vector<page_body>& bodies) {
   std::vector<body_job> jobs;
+  jobs.reserve(set.pages.size() + set.chunks.size());
   auto const add = [&](body_job job, int64_t count, int64_t plain_size) {
     int64_t front = 0;
     for (bytes_view const stream : job.streams) front += stream.ssize();
@@ -103,11 +121,15 @@ std::vector<page_body> write_bodies(context& ctx, page_set& set, page_streams co
       copy_bytes(warp, stream, bytes.subspan(at, stream.size()));
       at += stream.ssize();
     }
-    if (job.end == job.plain_begin) return;
     chunk_job const& chunk = chunks[job.chunk];
-    column const values = job.is_dictionary ? chunk.distinct.entries : chunk.values;
-    write_plain(warp, values.slice(job.entries.begin, job.entries.end), chunk.stored,
-                bytes.slice(job.plain_begin, job.end));
+    if (job.end == job.plain_begin || chunk.values.type.is_text()) return;
+    write_plain(warp, job.plain_values(chunk), chunk.stored, bytes.slice(job.plain_begin, job.end));
+  });
+  ctx.on.for_each_block<block_stages>(jobs.ssize(), [=] KERNEL(auto block, int64_t i, block_stages& shared) {
+    body_job const& job = jobs[i];
+    chunk_job const& chunk = chunks[job.chunk];
+    if (job.end == job.plain_begin || !chunk.values.type.is_text()) return;
+    write_plain_strings(block, job.plain_values(chunk), bytes.slice(job.plain_begin, job.end), shared);
   });
   for (std::size_t i = 0; i < bodies.size(); ++i) bodies[i].bytes = bytes.slice(planned[i].begin, planned[i].end);
   return bodies;

@@ -5,6 +5,13 @@
 namespace formats::parquet::inline SIDE {
 namespace {
 
+/// A column in pieces that are each worth a block.
+void add_ranges(std::vector<row_range>& ranges, int64_t index, column const& values) {
+  int64_t const step = values.type.is_text() ? 1 << 14 : 1 << 16;
+  for (int64_t row = 0; row < values.size; row += step)
+    ranges.push_back({index, row, smaller(row + step, values.size)});
+}
+
 bool has_nanos(context& ctx, column const& values) {
   return values.type.id == type_id::wide_timestamp && ctx.on.sum(values.size, [=] KERNEL(int64_t row) {
     return values.validity[row] && values.values<wide_time>()[row].nanos % 1000 != 0 ? 1 : 0;
@@ -17,8 +24,7 @@ void time_survey::add(context& ctx, table const& rows, int32_t from, int32_t fie
   column const& values = rows.columns[from];
   if (values.type.id != type_id::wide_timestamp) return;
   std::vector<row_range> ranges;
-  constexpr int64_t step = 1 << 16;
-  for (int64_t row = 0; row < values.size; row += step) ranges.push_back({0, row, smaller(row + step, values.size)});
+  add_ranges(ranges, 0, values);
   seen& times = fields_[field];
   for (statistics const& part : compute_statistics(ctx, {values}, ranges)) times.all.merge(part);
   times.has_nanos = times.has_nanos || has_nanos(ctx, values);
@@ -56,15 +62,14 @@ void time_survey::choose_units(schema const& fields, std::vector<storage>& store
 std::vector<statistics> summarise_chunks(context& ctx, page_set const& set) {
   std::vector<column> columns;
   columns.reserve(set.chunks.size());
-  for (chunk_job const& chunk : set.chunks) columns.push_back(chunk.values);
   std::vector<row_range> ranges;
-  ranges.reserve(set.pages.size());
-  for (page_job const& page : set.pages)
-    ranges.push_back({page.chunk, page.extent.entries.begin, page.extent.entries.end});
-
+  for (chunk_job const& chunk : set.chunks) {
+    add_ranges(ranges, std::ssize(columns), chunk.values);
+    columns.push_back(chunk.values);
+  }
   std::vector<statistics> all(columns.size());
-  auto const of_pages = compute_statistics(ctx, columns, ranges);
-  for (std::size_t i = 0; i < ranges.size(); ++i) all[ranges[i].column].merge(of_pages[i]);
+  auto const of_ranges = compute_statistics(ctx, columns, ranges);
+  for (std::size_t i = 0; i < ranges.size(); ++i) all[ranges[i].column].merge(of_ranges[i]);
 
   for (std::size_t i = 0; i < all.size(); ++i) {
     chunk_job const& chunk = set.chunks[i];

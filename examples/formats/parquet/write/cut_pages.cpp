@@ -62,9 +62,10 @@ page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> cons
                    std::vector<batch> const& batches) {
   page_set set{fields, {}, {}, {}, {}};
   std::vector<path_field> paths;
+  bool const has_text = std::ranges::count(stored, physical_type::byte_array, &storage::physical) > 0;
   for (batch const& each : batches) {
     int64_t const rows = each.rows.rows();
-    locations const ends = locate(ctx, fields, each.rows, {0, rows});
+    locations const ends = has_text ? locate(ctx, fields, each.rows, {0, rows}) : locations{};
     for (int32_t leaf = 1; leaf < fields.size(); ++leaf) {
       column const& values = each.rows.columns[leaf];
       if (values.type.is_nested()) continue;
@@ -84,7 +85,7 @@ page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> cons
   measure_pages(ctx, set);
 
   for (page_job const& page : set.pages) {
-    if (larger(page.extent.levels * 4, page.extent.plain_size) > largest_page) {
+    if (page.extent.levels > max_page_values || page.extent.plain_size > largest_page) {
       fail("column ", fields.path(set.chunks[page.chunk].field), ": rows this large do not fit in a Parquet page");
     }
   }

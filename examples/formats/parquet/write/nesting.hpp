@@ -62,9 +62,27 @@ struct page_nesting {
     return levels;
   }
 
-  /// Follows one level down from its row, to the leaf or to the first thing that is null or empty.
-  BITSPAN_HOST_DEVICE level_pair level(int64_t index) const {
-    int64_t entry = enter(path[0], rows, index);
+  /// Calls `use(pair)` for levels [begin, end) in order. Only the first takes a search among the rows.
+  template <class Use>
+  BITSPAN_HOST_DEVICE void for_each_level(int64_t begin, int64_t end, Use const& use) const {
+    auto const sums = path[0].level_sums;
+    int64_t index = begin;
+    int64_t row = enter(path[0], rows, index);
+    for (int64_t i = begin; i < end; ++i) {
+      use(level(row, index));
+      if (sums.empty() || sums[row + page + 1] == i + 1) {
+        ++row;
+        index = 0;
+      } else {
+        ++index;
+      }
+    }
+  }
+
+ private:
+  /// Follows level `index` of a row down to the leaf, or to the first thing that is null or empty.
+  BITSPAN_HOST_DEVICE level_pair level(int64_t row, int64_t index) const {
+    int64_t entry = row;
     uint8_t repetition = 0;
     for (int64_t depth = 0;; ++depth) {
       path_field const& here = path[depth];
@@ -79,7 +97,6 @@ struct page_nesting {
     }
   }
 
- private:
   /// Which of some entries holds level `index` of them all. Leaves `index` as the level within that entry.
   BITSPAN_HOST_DEVICE int64_t enter(path_field const& field, entry_range range, int64_t& index) const {
     if (field.level_sums.empty()) return range.begin + index;

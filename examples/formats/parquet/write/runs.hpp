@@ -1,4 +1,7 @@
-// Encodes the hybrid of runs and bit packing that holds levels and dictionary indexes.
+// SPDX-License-Identifier: Apache-2.0
+//
+// Encodes the hybrid of runs and bit packing that holds levels and dictionary indexes. Its input is the numbers,
+// already packed, as a mask. For a flat column's levels, that is the validity mask itself.
 #pragma once
 
 #include "common/bit_packing.hpp"
@@ -10,18 +13,33 @@ BITSPAN_HOST_DEVICE constexpr int64_t max_hybrid_size(int64_t count, int width) 
   return (count / 8 + 2) * (width + 2);
 }
 
-/// Eight numbers fill whole bytes, so each lane packs eight. Zeros fill up the last eight.
-template <class Group, class Number>
-BITSPAN_HOST_DEVICE void pack_numbers(Group group, span<Number const> numbers, int width, span<uint8_t> out) {
-  for (int64_t eight = group.rank(); eight * 8 < numbers.ssize(); eight += group.size()) {
-    int64_t at = eight * width;
-    uint64_t bits = 0;
-    int held = 0;
-    for (int64_t i = eight * 8; i < eight * 8 + 8; ++i) {
-      bits |= uint64_t{i < numbers.ssize() ? numbers[i] : Number{0}} << held;
-      for (held += width; held >= 8; held -= 8, bits >>= 8) out[at++] = static_cast<uint8_t>(bits);
-    }
+/// Numbers of 1 to 32 bits, end to end.
+struct packed_numbers {
+  mask_view bits;
+  int width;
+
+  BITSPAN_HOST_DEVICE uint32_t operator[](int64_t index) const {
+    return bits.word(index * width) & bitspan::set_least_significant_bits(width);
   }
+  /// Which bits from `position` on differ from their twins in the next number.
+  BITSPAN_HOST_DEVICE uint32_t changes(int64_t position) const {
+    return bits.word(position) ^ bits.word(position + width);
+  }
+  BITSPAN_HOST_DEVICE bool are_equal(int64_t begin, int64_t end) const {
+    int64_t const last = (end - 1) * width;
+    for (int64_t at = begin * width; at < last; at += 32) {
+      if ((changes(at) & bitspan::set_least_significant_bits(smaller(last - at, 32))) != 0) return false;
+    }
+    return true;
+  }
+};
+
+/// Zeros fill up the bytes that the bits leave.
+template <class Group>
+BITSPAN_HOST_DEVICE void store_bits(Group warp, mask_view bits, span<uint8_t> out) {
+  auto const rest = out.subspan(bits.size() / 8);
+  warp.for_each(rest.ssize(), [&](int64_t i) { rest[i] = 0; });
+  bitspan::copy(warp, bits, bitspan::bit_span<uint8_t>{out, 0, bits.size()});
 }
 
 /// The first of 0, `step`, 2 `step` and so on, below `end`, at which `found` holds, or `end`.
@@ -35,38 +53,45 @@ BITSPAN_HOST_DEVICE int64_t first_where(Group warp, int64_t end, int64_t step, F
   return end;
 }
 
-/// Takes turns: packed eights up to where a run begins that is worth its header, then that run. Returns the size.
-template <class Group, class Number>
-BITSPAN_HOST_DEVICE int64_t encode_hybrid(Group warp, span<Number const> numbers, int width, span<uint8_t> out) {
-  int64_t const shortest = larger(8, 16 / width + 1);
+/// How many numbers from `begin` on equal that one.
+template <class Group>
+BITSPAN_HOST_DEVICE int64_t run_length(Group warp, packed_numbers numbers, int64_t begin) {
+  int64_t const first = begin * numbers.width;
+  int64_t const bits = numbers.bits.size() - numbers.width - first;
+  int64_t const word = first_where(warp, bits, 32, [&](int64_t at) { return numbers.changes(first + at) != 0; });
+  return smaller(word + bitspan::lowest_set_bit(numbers.changes(first + word)), bits) / numbers.width + 1;
+}
+
+/// Takes turns: packed eights up to where a run begins that is worth its headers, then that run. Returns the size.
+template <class Group>
+BITSPAN_HOST_DEVICE int64_t encode_hybrid(Group warp, packed_numbers numbers, span<uint8_t> out) {
+  int const width = numbers.width;
+  int64_t const count = numbers.bits.size() / width;
+  int64_t const shortest = larger(8, 24 / width + 1);
   int64_t size = 0;
   auto const put_header = [&](int64_t header) {
     if (warp.rank() == 0) put_varint(out, size, static_cast<uint32_t>(header));
     size += varint_size(static_cast<uint32_t>(header));
   };
-
-  while (!numbers.empty()) {
-    int64_t const packed = first_where(warp, numbers.ssize(), 8, [&](int64_t at) {
-      if (at + shortest > numbers.ssize() || numbers[at] != numbers[at + 1]) return false;
-      uint32_t differences = 0;
-      for (int64_t i = 2; i < shortest; ++i) differences |= numbers[at + i] ^ numbers[at];
-      return differences == 0;
+  for (int64_t done = 0; done < count;) {
+    int64_t const packed = first_where(warp, count - done, 8, [&](int64_t at) {
+      return done + at + shortest <= count && numbers.are_equal(done + at, done + at + shortest);
     });
     if (packed > 0) {
-      put_header(divide_up(packed, 8) << 1 | 1);
-      pack_numbers(warp, numbers.first(packed), width, out.subspan(size));
-      size += divide_up(packed, 8) * width;
-      numbers = numbers.subspan(packed);
+      int64_t const eights = divide_up(packed, 8);
+      put_header(eights << 1 | 1);
+      store_bits(warp, numbers.bits.slice(done * width, (done + packed) * width), out.subspan(size, eights * width));
+      size += eights * width;
+      done += packed;
     }
-    if (numbers.empty()) break;
-
-    uint32_t const repeated = numbers[0];
-    int64_t const run = first_where(warp, numbers.ssize(), 1, [&](int64_t at) { return numbers[at] != repeated; });
+    if (done == count) break;
+    int64_t const run = run_length(warp, numbers, done);
+    uint32_t const repeated = numbers[done];
     put_header(run << 1);
     for (int bit = 0; bit < width; bit += 8, ++size) {
       if (warp.rank() == 0) out[size] = static_cast<uint8_t>(repeated >> bit);
     }
-    numbers = numbers.subspan(run);
+    done += run;
   }
   return size;
 }
