@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: Apache-2.0
-"""Writes Parquet files of unusual shapes, for bench_formats."""
+"""Writes Parquet and ORC files of unusual shapes, for bench_formats."""
 
 import argparse
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.orc as orc
 import pyarrow.parquet as pq
 
 rng = np.random.default_rng(0)
@@ -59,3 +60,5 @@ if __name__ == "__main__":
         make, options = SHAPES[name]
         table = pa.table({f"c{i}": column for i, column in enumerate(make())})
         pq.write_table(table, args.out / f"{name}.parquet", compression="none", use_dictionary=False, **options)
+        if "column_encoding" not in options:  # An ORC row group stands for a page.
+            orc.write_table(table, args.out / f"{name}.orc", row_index_stride=options.get("max_rows_per_page", 10_000))

@@ -6,6 +6,7 @@
 #include "common/side.hpp"
 #include "common/threads.hpp"
 
+#include <atomic>
 #include <stdexcept>
 
 // KERNEL marks a lambda given to the top-level executor: `[=] KERNEL(auto warp, int64_t page) { ... }`.
@@ -18,7 +19,13 @@
 
 namespace formats::inline SIDE {
 
-#ifndef FORMATS_ON_DEVICE
+#ifdef FORMATS_ON_DEVICE
+/// An executor takes a millisecond to set up, so a thread's readers and writers share one, as they do its stream.
+inline bitspan::device const& gpu_of_this_thread() {
+  thread_local bitspan::device const gpu{cudaStreamPerThread};
+  return gpu;
+}
+#else
 /// The library's `host` is one thread. This gives each core some of the groups that a GPU would run at once.
 struct cpu_executor : bitspan::host_executor {
   template <class State = void, class F>
@@ -32,6 +39,16 @@ struct cpu_executor : bitspan::host_executor {
   void for_each_warp(int64_t n, F const& f) const {
     for_each_block<State>(n, f);
   }
+
+  template <class F>
+  int64_t sum(int64_t n, F const& f) const {
+    constexpr int64_t step = 64 << 10;
+    std::atomic<int64_t> total = 0;
+    parallel_for(divide_up(n, step), [&](int64_t part) {
+      total += bitspan::host.sum(smaller(n - part * step, step), [&](int64_t i) { return f(part * step + i); });
+    });
+    return total;
+  }
 };
 #endif
 
@@ -42,7 +59,7 @@ struct context {
 
   memory& space;
 #ifdef FORMATS_ON_DEVICE
-  bitspan::device on{cudaStreamPerThread};
+  bitspan::device const& on = gpu_of_this_thread();
 #else
   cpu_executor on;
 #endif

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <bit>
 #include <stdexcept>
 #include <string>
 
@@ -15,6 +16,11 @@ void check(cudaError_t status) {
   if (status == cudaErrorMemoryAllocation) throw std::bad_alloc{};
   throw std::runtime_error{std::string{"CUDA: "} + cudaGetErrorString(status)};
 }
+
+constexpr std::size_t largest_spare = 1 << 20;
+constexpr std::size_t most_spare_bytes = 1 << 30;
+
+std::size_t block_size(std::size_t bytes) { return bytes <= largest_spare ? std::bit_ceil(bytes) : bytes; }
 
 }  // namespace
 
@@ -64,14 +70,33 @@ pooled_device_memory::pooled_device_memory() {
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
 }
 
+pooled_device_memory::~pooled_device_memory() {
+  for (auto const& [size, blocks] : spare_) {
+    for (void* const block : blocks) cudaFreeAsync(block, cudaStreamPerThread);
+  }
+}
+
 void* pooled_device_memory::acquire(std::size_t bytes) {
   void* data = nullptr;
-  check(cudaMallocAsync(&data, bytes, cudaStreamPerThread));
+  bytes = block_size(bytes);
+  if (auto const found = spare_.find(bytes); found != spare_.end() && !found->second.empty()) {
+    data = found->second.back();
+    found->second.pop_back();
+    spare_bytes_ -= bytes;
+  } else {
+    check(cudaMallocAsync(&data, bytes, cudaStreamPerThread));
+  }
   return data;
 }
 
-void pooled_device_memory::release(void* data, std::size_t /*bytes*/) noexcept {
-  cudaFreeAsync(data, cudaStreamPerThread);
+void pooled_device_memory::release(void* data, std::size_t bytes) noexcept {
+  bytes = block_size(bytes);
+  if (bytes <= largest_spare && spare_bytes_ < most_spare_bytes) {
+    spare_[bytes].push_back(data);
+    spare_bytes_ += bytes;
+  } else {
+    cudaFreeAsync(data, cudaStreamPerThread);
+  }
 }
 
 }  // namespace formats

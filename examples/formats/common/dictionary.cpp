@@ -17,8 +17,9 @@
 namespace formats::inline SIDE {
 namespace {
 
-constexpr int64_t tile_rows = 4096;
+constexpr int64_t tile_rows = 8192;
 constexpr int64_t most_hashed_rows = (1 << 30) - 1;
+constexpr int most_probes = 512;               // A table that has no room in this many is too full.
 constexpr int64_t bytes_unit = 2 * tile_rows;  // One scan serves two counts, as `bytes * bytes_unit + entries`.
 
 template <class T>
@@ -26,11 +27,12 @@ using relaxed = cuda::atomic_ref<T, cuda::thread_scope_device>;
 
 struct hash_table {
   dictionary_request request;
-  span<int32_t> owners;   // For each slot, one more than its first row, or 0. At most half are used.
+  span<int32_t> owners;   // For each slot, one more than its first row, or 0.
   span<int32_t> numbers;  // For each used slot, its entry.
   span<int32_t> indices;  // For each row, its slot and in the end its entry.
   span<uint8_t> entry_data;
   span<int64_t> entry_offsets;
+  int64_t first_tile = 0;
   int64_t inserted = 0;
   bool built = false;
 
@@ -54,51 +56,90 @@ struct hash_tile {
   int64_t bytes;
 };
 
-BITSPAN_HOST_DEVICE uint32_t hash_of(bytes_view value) {
-  uint32_t hash = 0x811C9DC5U;  // FNV-1a, and a final mix for the low bits.
-  for (uint8_t const byte : value) hash = (hash ^ byte) * 0x01000193U;
-  hash = (hash ^ hash >> 16) * 0x9E3779B1U;
-  return hash ^ hash >> 15;
+BITSPAN_HOST_DEVICE uint32_t hash_of(uint64_t value) {
+  value = (value ^ value >> 32) * 0x9E3779B97F4A7C15U;
+  return static_cast<uint32_t>((value ^ value >> 29) * 0xBF58476D1CE4E5B9U >> 32);
 }
 
-BITSPAN_HOST_DEVICE bool same_bytes(bytes_view a, bytes_view b) {
+BITSPAN_HOST_DEVICE uint32_t hash_of(bytes_view value) {
+  uint32_t hash = 0x811C9DC5U;  // FNV-1a.
+  for (uint8_t const byte : value) hash = (hash ^ byte) * 0x01000193U;
+  return hash_of(hash);
+}
+
+BITSPAN_HOST_DEVICE bool same(uint64_t a, uint64_t b) { return a == b; }
+
+BITSPAN_HOST_DEVICE bool same(bytes_view a, bytes_view b) {
   if (a.size() != b.size()) return false;
   int differences = 0;
   for (int64_t i = 0; i < a.ssize(); ++i) differences |= a[i] ^ b[i];
   return differences == 0;
 }
 
-/// Returns whether the value is new.
-BITSPAN_HOST_DEVICE bool insert_row(hash_table const& table, int64_t row) {
-  bytes_view const value = table.value(row);
+struct insertions {
+  int32_t fresh = 0;
+  int32_t claims = 0;  // Rows that owned their slot for a while, at least.
+  int32_t failures = 0;
+};
+
+template <class KeyAt>
+BITSPAN_HOST_DEVICE insertions insert_row(span<int32_t> owners, KeyAt const& key_at, int64_t row, int32_t& index) {
+  auto const key = key_at(row);
   auto const mine = static_cast<int32_t>(row + 1);
-  auto const wrap = static_cast<uint32_t>(table.owners.size() - 1);
-  for (uint32_t slot = hash_of(value) & wrap;; slot = (slot + 1) & wrap) {
-    relaxed<int32_t> const owner{table.owners[slot]};
+  auto const wrap = static_cast<uint32_t>(owners.size() - 1);
+  uint32_t slot = hash_of(key) & wrap;
+  for (int probe = 0; probe < most_probes; ++probe, slot = (slot + 1) & wrap) {
+    relaxed<int32_t> const owner{owners[slot]};
     int32_t seen = owner.load(cuda::memory_order_relaxed);
     bool const fresh = seen == 0 && owner.compare_exchange_strong(seen, mine, cuda::memory_order_relaxed);
-    if (!fresh && !same_bytes(value, table.value(seen - 1))) continue;
+    if (!fresh && !same(key, key_at(seen - 1))) continue;
     if (mine < seen) owner.fetch_min(mine, cuda::memory_order_relaxed);
-    table.indices[row] = static_cast<int32_t>(slot);
-    return fresh;
+    index = static_cast<int32_t>(slot);
+    return {fresh, fresh || mine < seen};
   }
+  return {.failures = 1};
+}
+
+template <class Group>
+BITSPAN_HOST_DEVICE insertions insert_tile(Group group, hash_table const& table, hash_tile tile) {
+  column const rows = table.request.rows;
+  auto const insert_all = [&, owners = table.owners, indices = table.indices](auto const& key_at) {
+    auto const add = [](insertions a, insertions b) {
+      return insertions{a.fresh + b.fresh, a.claims + b.claims, a.failures + b.failures};
+    };
+    return group.reduce(tile.size, insertions{}, add, [&](int64_t at) {
+      int64_t const row = tile.begin + at;
+      return rows.validity[row] ? insert_row(owners, key_at, row, indices[row]) : insertions{};
+    });
+  };
+  int64_t const width = rows.type.width();
+  if (rows.type.is_text()) return insert_all([&](int64_t row) { return rows.text(row); });
+  if (rows.type.id != type_id::fixed_binary) {
+    if (width == 4) return insert_all([&](int64_t row) { return rows.values<uint32_t>()[row]; });
+    if (width == 8) return insert_all([&](int64_t row) { return rows.values<uint64_t>()[row]; });
+  }
+  return insert_all([&](int64_t row) { return rows.data.subspan(row * width, width); });
 }
 
 void insert_and_count(context& ctx, span<hash_table> tables, span<hash_tile> tiles) {
-  ctx.on.for_each_block(tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
-    hash_tile const tile = tiles[i];
-    hash_table const& table = tables[tile.table];
-    relaxed<int64_t> const inserted{tables[tile.table].inserted};
-    if (block.single([&] { return inserted.load(cuda::memory_order_relaxed); }) > table.request.max_entries) return;
-    int64_t const fresh = block.sum(tile.size, [&](int64_t at) {
-      return table.request.rows.validity[tile.begin + at] && insert_row(table, tile.begin + at) ? 1 : 0;
+  // The first tile of each table goes ahead. Where values are few it has them all, and the others only read.
+  for (bool const leads : {true, false}) {
+    ctx.on.for_each_block(leads ? tables.ssize() : tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
+      if (leads ? tables[i].indices.empty() : tiles[i].begin == 0) return;
+      hash_tile& tile = tiles[leads ? tables[i].first_tile : i];
+      hash_table& table = tables[tile.table];
+      relaxed<int64_t> const inserted{table.inserted};
+      if (block.single([&] { return inserted.load(cuda::memory_order_relaxed); }) > table.request.max_entries) return;
+      insertions const done = insert_tile(block, table, tile);
+      if (block.rank() != 0 || done.claims + done.failures == 0) return;
+      inserted.fetch_add(done.failures > 0 ? most_hashed_rows + 1 : done.fresh, cuda::memory_order_relaxed);
+      tile.entries = done.claims;
     });
-    if (block.rank() == 0) inserted.fetch_add(fresh, cuda::memory_order_relaxed);
-  });
+  }
   ctx.on.for_each_block(tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
     hash_tile& tile = tiles[i];
     hash_table const& table = tables[tile.table];
-    if (table.inserted > table.request.max_entries) return;
+    if (tile.entries == 0 || table.inserted > table.request.max_entries) return;
     int64_t const weight = block.sum(tile.size, [&](int64_t at) { return table.weight(tile.begin + at); });
     if (block.rank() != 0) return;
     tile.entries = weight % bytes_unit;
@@ -128,10 +169,9 @@ void number_entries(context& ctx, span<hash_table const> tables, span<hash_tile 
     hash_tile const tile = tiles[i];
     hash_table const& table = tables[tile.table];
     if (!table.built) return;
-    block.for_each(tile.size, [&](int64_t at) {
-      int32_t& index = table.indices[tile.begin + at];
-      index = table.request.rows.validity[tile.begin + at] ? table.numbers[index] : 0;
-    });
+    mask_view const valid = table.request.rows.validity.slice(tile.begin, tile.begin + tile.size);
+    block.for_each(tile.size, [valid, numbers = table.numbers, indices = table.indices.subspan(tile.begin)](
+                                  int64_t at) { indices[at] = valid[at] ? numbers[indices[at]] : 0; });
   });
 }
 
@@ -140,7 +180,8 @@ int64_t hashed_rows(dictionary_request const& request) {
 }
 
 int64_t slot_count(dictionary_request const& request) {
-  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(2 * hashed_rows(request))));
+  return static_cast<int64_t>(
+      std::bit_ceil(static_cast<uint64_t>(2 * smaller(hashed_rows(request), request.max_entries))));
 }
 
 /// Decides from a table's totals whether to build its dictionary, and makes room for it.
@@ -174,11 +215,13 @@ dictionary_set build_dictionaries(context& ctx, std::vector<dictionary_request> 
   slots = rows = 0;
   for (auto const& request : requests) {
     int64_t const size = hashed_rows(request);
-    for (int64_t at = 0; at < size; at += tile_rows) {
-      tiles.push_back({std::ssize(tables), at, smaller(size - at, tile_rows), 0, 0});
-    }
     tables.push_back({request, owners.view().subspan(slots, slot_count(request)),
                       numbers.view().subspan(slots, slot_count(request)), indices.subspan(rows, size)});
+    tables.back().request.max_entries = smaller(request.max_entries, most_hashed_rows);
+    tables.back().first_tile = std::ssize(tiles);
+    for (int64_t at = 0; at < size; at += tile_rows) {
+      tiles.push_back({std::ssize(tables) - 1, at, smaller(size - at, tile_rows), 0, 0});
+    }
     slots += slot_count(request);
     rows += size;
   }

@@ -30,7 +30,7 @@ inline namespace SIDE {
 
 struct context;
 
-/// Four launches for all the requests together.
+/// Five launches for all the requests together.
 dictionary_set build_dictionaries(context& ctx, std::vector<dictionary_request> const& requests);
 
 }  // namespace SIDE

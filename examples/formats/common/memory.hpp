@@ -5,6 +5,7 @@
 
 #include "common/base.hpp"
 
+#include <map>
 #include <memory>
 #include <new>
 #include <type_traits>
@@ -136,10 +137,15 @@ class device_memory : public memory {
 class pooled_device_memory : public device_memory {
  public:
   pooled_device_memory();
+  ~pooled_device_memory() override;
 
  protected:
   void* acquire(std::size_t bytes) override;
   void release(void* data, std::size_t bytes) noexcept override;
+
+ private:
+  std::map<std::size_t, std::vector<void*>> spare_;  // Small blocks by size: a wide table has thousands.
+  std::size_t spare_bytes_ = 0;
 };
 
 bool has_gpu();

@@ -3,10 +3,11 @@
 
 #include "common/copy_bytes.hpp"
 
+#include <cuda/std/limits>
+
 namespace formats::inline SIDE {
 namespace {
 
-BITSPAN_HOST_DEVICE bool before(int128_t a, int128_t b) { return a < b; }
 BITSPAN_HOST_DEVICE bool before(double a, double b) { return a < b; }
 BITSPAN_HOST_DEVICE bool before(bytes_view a, bytes_view b) {
   for (int64_t i = 0, shared = smaller(a.ssize(), b.ssize()); i < shared; ++i) {
@@ -33,7 +34,11 @@ struct tally {
   }
 };
 
-using integer_tally = tally<int128_t, uint128_t>;
+struct integer_tally {
+  int128_t min;
+  int128_t max;
+  uint128_t sum;
+};
 using real_tally = tally<double, double>;
 using text_tally = tally<bytes_view, int64_t>;
 
@@ -49,6 +54,25 @@ template <class Tally, class Group, class Single>
 BITSPAN_HOST_DEVICE Tally add_up(Group group, mask_view valid, Single const& single) {
   auto const add = [](Tally const& a, Tally const& b) { return a + b; };
   return group.reduce(valid.size(), Tally{}, add, [&](int64_t row) { return valid[row] ? single(row) : Tally{}; });
+}
+
+/// A null has a slot too, so its value is loaded like any other, and nothing waits for the mask.
+template <class Group, class ValueAt>
+BITSPAN_HOST_DEVICE integer_tally add_integers(Group group, mask_view valid, ValueAt const& value_at) {
+  using Value = decltype(value_at(0));
+  struct totals {
+    Value min = cuda::std::numeric_limits<Value>::max();
+    Value max = cuda::std::numeric_limits<Value>::min();
+    uint128_t sum = 0;
+  };
+  auto const add = [](totals const& a, totals const& b) {
+    return totals{smaller(a.min, b.min), larger(a.max, b.max), a.sum + b.sum};
+  };
+  totals const all = group.reduce(valid.size(), totals{}, add, [&](int64_t row) {
+    Value const value = value_at(row);
+    return valid[row] ? totals{value, value, static_cast<uint128_t>(value)} : totals{};
+  });
+  return {all.min, all.max, all.sum};
 }
 
 template <class Group>
@@ -67,10 +91,7 @@ BITSPAN_HOST_DEVICE range_summary summarise(Group group, column const& rows) {
       return text_tally{text, text, text.ssize(), 1};
     });
   } else {
-    out.integers = add_up<integer_tally>(group, rows.validity, [&](int64_t row) {
-      int128_t const value = integer_at(rows, row);
-      return integer_tally{value, value, static_cast<uint128_t>(value), 1};
-    });
+    with_integers(rows, [&](auto const& value_at) { out.integers = add_integers(group, rows.validity, value_at); });
   }
   return out;
 }

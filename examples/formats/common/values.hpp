@@ -78,4 +78,20 @@ BITSPAN_HOST_DEVICE inline int128_t integer_at(column const& rows, int64_t row) 
   }
 }
 
+/// Calls `use(value_at)`, where `value_at(row)` is `integer_at`. The commonest types get one of their own, which has
+/// no switch and gives 64 bits.
+template <class Use>
+BITSPAN_HOST_DEVICE void with_integers(column const& rows, Use const& use) {
+  type_id const id = rows.type.id;
+  if (id == type_id::int32 || id == type_id::date) {
+    use([values = rows.values<int32_t>()](int64_t row) -> int64_t { return values[row]; });
+  } else if (id == type_id::int64 || id == type_id::timestamp) {
+    use([values = rows.values<int64_t>()](int64_t row) { return values[row]; });
+  } else if (rows.type.has_offsets()) {
+    use([offsets = rows.offsets](int64_t row) { return offsets[row + 1] - offsets[row]; });
+  } else {
+    use([&](int64_t row) { return integer_at(rows, row); });
+  }
+}
+
 }  // namespace formats

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // With every size known, the columns are allocated once and each unit is told where its part of them is.
+#include "common/copy_bytes.hpp"
 #include "orc/read/jobs.hpp"
 
 namespace formats::orc::SIDE {
@@ -16,11 +17,17 @@ struct job_planner {
 
   table out;
   std::vector<column_output> columns;
+  std::vector<span<uint32_t>> masks;
   std::vector<std::vector<bits_job>> bits_by_depth;  // A mask is needed by the depth below it.
   std::vector<runs_job> runs;
   std::vector<place_job> places;
   int64_t scratch_words = 0;
   int64_t scratch_integers = 0;
+
+  mutable_mask new_mask(int64_t size) {
+    masks.push_back(out.keep(space.allocate<uint32_t>(bitspan::num_bitmask_words(size))));
+    return {masks.back(), 0, size};
+  }
 
   void allocate(int32_t field) {
     unit_size total;
@@ -30,8 +37,8 @@ struct job_planner {
     }
     data_type const type = fields[field].type;
     column_output const made{
-        type, total.valid < total.rows ? out.keep_mask(space, total.rows) : mutable_mask::absent(total.rows),
-        out.keep_mask(space, type.id == type_id::boolean ? total.rows : 0),
+        type, total.valid < total.rows ? new_mask(total.rows) : mutable_mask::absent(total.rows),
+        new_mask(type.id == type_id::boolean ? total.rows : 0),
         out.keep(space.allocate<uint8_t>(type.is_text() ? total.inner : total.rows * type.width())),
         out.keep(space.allocate<int64_t>(type.has_offsets() ? total.rows + 1 : 0))};
     columns.push_back(made);
@@ -104,6 +111,7 @@ table decode_groups(context& ctx, schema const& fields, pass const& loaded, std:
   plan.places.reserve((end - begin) * fields.size());
   for (int32_t field = 0; field < fields.size(); ++field) plan.add_field(field);
 
+  clear_all(ctx, plan.masks);
   error_flag<fault> errors{ctx.space};
   auto const words = ctx.space.zeros<uint32_t>(plan.scratch_words);
   auto const integers = ctx.space.allocate<int64_t>(plan.scratch_integers);

@@ -9,11 +9,23 @@
 namespace formats::orc::SIDE {
 namespace {
 
-BITSPAN_HOST_DEVICE int64_t stored_integer(content what, column const& rows, int64_t row) {
-  if (what == content::integers) return static_cast<int64_t>(integer_at(rows, row));
-  if (what == content::scales) return rows.type.scale;
-  stored_time const time = store_time(time_at(rows, row));
-  return what == content::seconds ? time.seconds : time.nanos;
+template <class Group>
+BITSPAN_HOST_DEVICE void gather_integers(Group group, stream_plan const& stream, column const& rows,
+                                         span<int64_t> out) {
+  auto const gather = [&](auto const& value_at) {
+    bitspan::for_each_set_bit(group, rows.validity,
+                              [&](int64_t row, int64_t rank) { out[rank] = static_cast<int64_t>(value_at(row)); });
+  };
+  content const what = stream.what;
+  if (what == content::integers) return with_integers(rows, gather);
+  if (what == content::scales) return group.for_each(out.ssize(), [&](int64_t i) { out[i] = rows.type.scale; });
+  if (what == content::indices) {
+    return gather([&, ranks = stream.entry_ranks](int64_t row) { return ranks[rows.values<int32_t>()[row]]; });
+  }
+  gather([&](int64_t row) {
+    stored_time const time = store_time(time_at(rows, row));
+    return what == content::seconds ? time.seconds : time.nanos;
+  });
 }
 
 BITSPAN_HOST_DEVICE void store_real(column const& rows, int64_t row, span<uint8_t> out, int64_t rank) {
@@ -57,14 +69,11 @@ void gather_values(context& ctx, encode_state state) {
         size = gather_decimals(block, rows, out);
       } else if (what == content::characters) {
         gather_characters(block, rows, state.values.subspan(part.values_at, rows.size), out);
+      } else if (what == content::reals) {
+        bitspan::for_each_set_bit(block, rows.validity,
+                                  [&](int64_t row, int64_t rank) { store_real(rows, row, out, rank); });
       } else {
-        auto const values = state.values.subspan(part.values_at, what == content::reals ? 0 : part.count);
-        auto const entry_ranks = state.streams[part.stream].entry_ranks;
-        bitspan::for_each_set_bit(block, rows.validity, [&](int64_t row, int64_t rank) {
-          if (what == content::reals) return store_real(rows, row, out, rank);
-          values[rank] =
-              what == content::indices ? entry_ranks[rows.values<int32_t>()[row]] : stored_integer(what, rows, row);
-        });
+        gather_integers(block, state.streams[part.stream], rows, state.values.subspan(part.values_at, part.count));
       }
     }
     if (block.rank() == 0) state.sizes[i] = size;
