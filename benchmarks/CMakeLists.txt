@@ -1,0 +1,3 @@
+if(BITSPAN_BUILD_FORMATS)
+  add_subdirectory(formats)
+endif()

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Masks past 2^32 bits. The model is a short list of set positions.
+#include <set>
+
+#include "../support/scenarios.hpp"
+
+namespace test {
+
+using Side = whole_processor::side_type;
+constexpr int64_t two_to_32 = int64_t{1} << 32;
+
+template <class T>
+using guarded = bitspan::testing::guarded_buffer<T, Side::pages>;
+
+struct huge_mask {
+  static constexpr int64_t size = two_to_32 + 100'003;
+  guarded<uint32_t> words;
+  bitspan::bit_span<uint32_t> bits;
+
+  explicit huge_mask(whole_processor& s, int64_t phase) : words{(phase + size + 31) / 32}, bits{words, phase, phase + size} {
+    uint32_t const junk = 0xDEADBEEF;
+    Side::move(words.data(), &junk, sizeof junk);
+    Side::move(words.data() + words.size() - 1, &junk, sizeof junk);
+    s.run(verb::fill{}, bits, false);
+  }
+};
+
+struct select_and_rank {
+  template <class Index>
+  struct query {
+    Index index;
+    bitspan::span<int64_t> positions;
+    BITSPAN_HOST_DEVICE void operator()(int64_t rank) const {
+      int64_t const position = index.select(rank).value();
+      positions[rank] = index.rank(position) == rank ? position : -1;
+    }
+  };
+
+  template <class On, class Mask>
+  void operator()(On const& on, Mask bits, bitspan::span<uint64_t> storage, bitspan::span<int64_t> positions) const {
+    auto const index = bitspan::build_rank_index(on, bits, storage);
+    on.for_each(positions.ssize(), query<decltype(index)>{index, positions});
+  }
+};
+
+struct is_multiple_of_3 {
+  BITSPAN_HOST_DEVICE bool operator()(int64_t i) const { return i % 3 == 0; }
+};
+
+TEST_CASE("masks past 2^32 bits", "[huge]") {
+  whole_processor s;
+  constexpr int64_t size = huge_mask::size;
+  std::set<int64_t> chosen{5, two_to_32 / 2 - 1, two_to_32 / 2, two_to_32 - 1, two_to_32, size - 1};
+  for (int i = 0; i < 20'000; ++i) chosen.insert(5 + s.random.below(size - 5));  // Sparse enough for long stretches.
+  for (int i = 0; i < 20'000; ++i) chosen.insert(two_to_32 + s.random.below(size - two_to_32));
+  std::vector<int64_t> const set(chosen.begin(), chosen.end());
+  auto const set_below = [&](int64_t position) { return std::lower_bound(set.begin(), set.end(), position) - set.begin(); };
+  auto const require_positions = [&](bitspan::bit_span<uint32_t> bits, std::vector<int64_t> const& expected) {
+    auto const found = s.values(std::vector<int64_t>(expected.size()));
+    REQUIRE(s.run(verb::to_indices{}, bits, found.out()) == length(expected));
+    found.require_holds(expected);
+  };
+
+  huge_mask const a{s, 13};
+  huge_mask const b{s, 30};
+  REQUIRE(s.run(verb::none{}, a.bits));
+  REQUIRE(s.run(verb::from_indices{}, s.values(set).in(), bitspan::counted(a.bits)) == length(set));
+  require_positions(a.bits, set);
+  REQUIRE(s.run(verb::find_last{}, a.bits).value() == size - 1);
+  REQUIRE(s.run(verb::select{}, a.bits, set_below(two_to_32)).value() == two_to_32);
+
+  REQUIRE(s.run(verb::transform{}, bitspan::counted(b.bits), bitspan::bit_not{}, a.bits) == size - length(set));
+  REQUIRE(s.run(verb::rank{}, b.bits, two_to_32 + 1) == two_to_32 + 1 - set_below(two_to_32 + 1));
+  auto const counts = s.values(std::vector<int64_t>(2));
+  s.run(verb::segmented_count{}, b.bits, s.values(std::vector<int64_t>{0, 3, size}).in(), counts.out());
+  counts.require_holds({3, size - 3 - length(set)});
+  s.run(verb::copy{}, a.bits, b.bits);
+  REQUIRE(s.run(verb::equal{}, a.bits, b.bits));
+
+  std::vector const halves{a.bits.slice(two_to_32 / 2, size), a.bits.slice(0, two_to_32 / 2)};
+  REQUIRE(s.run(verb::concatenate{}, s.list(halves), bitspan::counted(b.bits)) == length(set));
+  auto rotated = tabulate<int64_t>(length(set), [&](int64_t i) { return (set[i] + size - two_to_32 / 2) % size; });
+  std::sort(rotated.begin(), rotated.end());
+  require_positions(b.bits, rotated);
+
+  guarded<uint64_t> const storage{bitspan::rank_index_words(size)};
+  REQUIRE(storage.size() * 64 < size / 20);
+  auto const selected = s.values(std::vector<int64_t>(set.size()));
+  s.run(select_and_rank{}, a.bits, storage.view(), selected.out());
+  selected.require_holds(set);
+
+  auto const gathered = s.output(length(set));
+  gathered.require_holds(model(set.size(), 1), s.run(verb::gather{}, a.bits, s.values(set).in(), gathered.counted()));
+
+#ifdef __CUDACC__  // A byte for each bit is too slow for the CPU's sanitizers.
+  REQUIRE(s.run(verb::pack_if{}, bitspan::counted(b.bits), is_multiple_of_3{}) == (size + 2) / 3);
+  guarded<uint8_t> const bools{size};
+  s.run(verb::unpack{}, b.bits, bools.view());
+  auto const kept = s.values(model(set.size()));
+  REQUIRE(s.run(verb::compact{}, a.bits, bools.view(), kept.out()) == length(set));
+  kept.require_holds(tabulate(length(set), [&](int64_t i) { return set[i] % 3 == 0; }));
+  REQUIRE(s.run(verb::pack{}, bools.view(), bitspan::counted(a.bits)) == (size + 2) / 3);
+  REQUIRE(s.run(verb::equal{}, a.bits, b.bits));
+#endif
+}
+
+TEST_CASE("five pieces of 250 million bits (cuDF 10344)", "[huge]") {
+  whole_processor s;
+  constexpr int64_t piece = 250'000'000;
+  guarded<uint32_t> const in{piece / 32};
+  guarded<uint32_t> const out{5 * piece / 32};
+  s.run(verb::fill{}, bitspan::bit_span{in}, true);
+  s.run(verb::fill{}, bitspan::bit_span{in, piece - 1, piece}, false);
+  std::vector const pieces(5, bitspan::bit_span{in});
+  REQUIRE(s.run(verb::concatenate{}, s.list(pieces), bitspan::counted(bitspan::bit_span{out})) == 5 * (piece - 1));
+  for (int64_t i = 0; i < 5; ++i) {
+    REQUIRE(s.run(verb::find_first{}, bitspan::bit_span{out, i * piece, 5 * piece}, false).value() == piece - 1);
+  }
+}
+
+TEST_CASE("more long segments than the device queues", "[huge]") {
+  whole_processor s;
+  constexpr int64_t size = 1'200'000;
+  auto const in = s.input(tabulate(size, [](int64_t i) { return i % 2; }));
+  auto const pairs = tabulate<bitspan::segment<int64_t>>(9'000, [](int64_t i) { return bitspan::segment<int64_t>{2 * i, size}; });
+  auto const counts = s.values(std::vector<int64_t>(pairs.size(), -7));
+  s.run(verb::segmented_count{}, in.in(), s.values(pairs).in(), counts.out());
+  counts.require_holds(tabulate<int64_t>(length(pairs), [](int64_t i) { return size / 2 - i; }));
+}
+
+}  // namespace test

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <limits>
+
+#include "../support/scenarios.hpp"
+
+namespace test {
+
+/// Ascending from 0 to `size`, with empty, tiny and huge steps.
+std::vector<int32_t> ragged_offsets(dice& random, int64_t size) {
+  int64_t const usual = 2 + random.any_scale(2 * size);
+  std::vector<int32_t> offsets{0};
+  while (offsets.back() < size || random.below(2) == 0) {
+    int64_t const step = random.below(50) == 0 ? random.any_scale(size + 1) : random.below(usual);
+    offsets.push_back(static_cast<int32_t>(std::min(offsets.back() + step, size)));
+  }
+  return offsets;
+}
+
+/// Overlapping, reversed and out of range.
+std::vector<bitspan::segment<int64_t>> wild_segments(dice& random, int64_t size) {
+  auto const end = [&] {
+    int64_t const extremes[] = {std::numeric_limits<int64_t>::min(), std::numeric_limits<int64_t>::max()};
+    return random.below(10) == 0 ? extremes[random.below(2)] : random.below(size + 10) - 5;
+  };
+  return tabulate<bitspan::segment<int64_t>>(random.below(12), [&](int64_t) { return bitspan::segment<int64_t>{end(), end()}; });
+}
+
+model clamped_part(model const& bits, bitspan::segment<int64_t> range) {
+  int64_t const begin = std::clamp<int64_t>(range.begin, 0, length(bits));
+  return part(bits, begin, std::clamp<int64_t>(range.end, begin, length(bits)));
+}
+
+TEST_EVERYWHERE("segmented_count, _any and _all by offsets", "[segments]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const in = s.input();
+    auto const offsets = ragged_offsets(s.random, s.size);
+    auto const segments = s.values(offsets).in();
+    int64_t const n = length(offsets) - 1;
+    auto const expected = tabulate<int32_t>(n, [&](int64_t i) { return ones(part(in.bits, offsets[i], offsets[i + 1])); });
+    auto const counts = s.values(std::vector<int32_t>(n, -7));
+    s.run(verb::segmented_count{}, in.in(), segments, counts.out());
+    counts.require_holds(expected);
+    s.run(verb::segmented_count{}, in.in().absent(s.size), segments, counts.out());
+    counts.require_holds(tabulate<int32_t>(n, [&](int64_t i) { return offsets[i + 1] - offsets[i]; }));
+    if constexpr (sizeof(typename TestType::in_word) == 1) {  // They differ from the count only in what they store.
+      auto const flags = s.values(model(n, 0xAA));
+      s.run(verb::segmented_any{}, in.in(), segments, flags.out());
+      flags.require_holds(tabulate(n, [&](int64_t i) { return expected[i] > 0; }));
+      s.run(verb::segmented_all{}, in.in(), segments, flags.out());
+      flags.require_holds(tabulate(n, [&](int64_t i) { return expected[i] == offsets[i + 1] - offsets[i]; }));
+    }
+  });
+}
+
+TEST_CASE("segments are clamped, and reversed ones are empty", "[segments]") {
+  for_each_scenario<whole_processor>([](auto& s) {
+    auto const in = s.input();
+    auto const pairs = wild_segments(s.random, s.size);
+    auto const counts = s.values(std::vector<int64_t>(pairs.size(), -7));
+    s.run(verb::segmented_count{}, in.in(), s.values(pairs).in(), counts.out());
+    counts.require_holds(tabulate<int64_t>(length(pairs), [&](int64_t i) { return ones(clamped_part(in.bits, pairs[i])); }));
+
+    auto const child = s.output(s.size);
+    auto const parent = s.input(s.random.bits(length(pairs)));
+    s.run(verb::push_down_nulls{}, parent.in(), s.values(pairs).in(), child.out());
+    model expected = child.bits;
+    for (int64_t const i : positions_of(parent.bits, false)) {
+      for (int64_t k = std::max<int64_t>(pairs[i].begin, 0); k < std::min(pairs[i].end, s.size); ++k) expected[k] = 0;
+    }
+    child.require_holds(expected);
+  });
+}
+
+TEST_EVERYWHERE("push_down_nulls and spread", "[segments]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const offsets = ragged_offsets(s.random, s.size);
+    auto const segments = s.values(offsets).in();
+    auto const parent = s.input(s.random.bits(length(offsets) - 1));
+    auto const child = s.template output<typename TestType::wide_word>(s.size);
+    model spread;
+    for (int64_t i = 0; i < length(parent.bits); ++i) spread.resize(offsets[i + 1], parent.bits[i]);
+    child.require_holds(tabulate(s.size, [&](int64_t i) { return spread[i] && child.bits[i]; }),
+                        s.run(verb::push_down_nulls{}, parent.in(), segments, child.counted()));
+    child.require_holds(spread, s.run(verb::spread{}, parent.in(), segments, child.counted()));
+  });
+}
+
+}  // namespace test

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: Apache-2.0
+#include <limits>
+
+#include "../support/scenarios.hpp"
+
+namespace test {
+
+struct record_position {
+  bitspan::span<int64_t> by_rank;
+  BITSPAN_HOST_DEVICE void operator()(int64_t position, int64_t rank) const { by_rank[rank] += position; }
+};
+
+/// Mostly exact, else too little or too much.
+int64_t room_for(dice& random, int64_t wanted) { return random.below(3) == 0 ? random.below(wanted + 40) : wanted; }
+
+/// Positions below `size`, and some that are not.
+template <class Index>
+std::vector<Index> indices_into(dice& random, int64_t size, int64_t n) {
+  int64_t const nulls[] = {-1, size, size + 1, std::numeric_limits<Index>::min(), std::numeric_limits<Index>::max()};
+  return tabulate<Index>(n, [&](int64_t) { return random.below(8) == 0 ? nulls[random.below(5)] : random.below(size); });
+}
+
+template <class T>
+std::vector<T> kept(model const& bits, std::vector<T> const& values, std::vector<T> rest) {
+  auto const found = positions_of(bits);
+  for (size_t i = 0; i < std::min(found.size(), rest.size()); ++i) rest[i] = values[found[i]];
+  return rest;
+}
+
+template <class T>
+std::vector<T> expanded(model const& bits, std::vector<T> const& values) {
+  size_t rank = 0;
+  return tabulate<T>(length(bits), [&](int64_t i) { return bits[i] && rank < values.size() ? values[rank++] : T{}; });
+}
+
+TEST_EVERYWHERE("to_indices and for_each_set_bit", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const in = s.input();
+    int64_t const room = room_for(s.random, ones(in.bits));
+    std::vector<int32_t> const before(room, -7);
+    auto const out = s.values(before);
+    run_with_room(s, ones(in.bits), room, verb::to_indices{}, in.in(), out.out());
+    out.require_holds(kept(in.bits, tabulate<int32_t>(s.size, [](int64_t i) { return i; }), before));
+
+    auto const visited = s.values(std::vector<int64_t>(ones(in.bits)));
+    REQUIRE(s.run(verb::for_each_set_bit{}, in.in(), record_position{visited.out()}) == ones(in.bits));
+    visited.require_holds(positions_of(in.bits));
+  });
+}
+
+TEST_EVERYWHERE("gather", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const in = s.input(s.random.bits(s.random.below(2 * s.size)));
+    auto const map = indices_into<int32_t>(s.random, length(in.bits), s.size);
+    auto const out = s.output(s.size);
+    out.require_holds(tabulate(s.size, [&](int64_t i) { return map[i] >= 0 && map[i] < length(in.bits) && in.bits[map[i]]; }),
+                      s.run(verb::gather{}, in.in(), s.values(map).in(), out.counted()));
+  });
+}
+
+TEST_EVERYWHERE("scatter and from_indices", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const map = indices_into<int64_t>(s.random, s.size, s.random.below(s.size + 2));
+    auto const out = s.template output<typename TestType::wide_word>(s.size);
+    auto const wanted = s.random.bits(s.size);  // Writes to one position agree, so that their order is free.
+    auto const is_valid = [&](int64_t index) { return index >= 0 && index < s.size; };
+    auto const in = s.input(tabulate(length(map), [&](int64_t i) { return !is_valid(map[i]) || wanted[map[i]]; }));
+    model scattered = out.bits;
+    model named(s.size, 0);
+    for (int64_t const index : map) {
+      if (is_valid(index)) scattered[index] = wanted[index], named[index] = 1;
+    }
+    out.require_holds(scattered, s.run(verb::scatter{}, in.in(), s.values(map).in(), out.counted()));
+    out.require_holds(named, s.run(verb::from_indices{}, s.values(map).in(), out.counted()));
+  });
+}
+
+TEST_EVERYWHERE("compact and expand of values", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    using T = typename TestType::out_word;
+    auto const in = s.input();
+    auto const all = s.random.template values<T>(s.size);
+    auto const few = s.random.template values<T>(room_for(s.random, ones(in.bits)));
+    auto const compacted = s.values(few);
+    run_with_room(s, ones(in.bits), length(few), verb::compact{}, in.in(), s.values(all).in(), compacted.out());
+    compacted.require_holds(kept(in.bits, all, few));
+    auto const spread = s.values(all);
+    run_with_room(s, ones(in.bits), length(few), verb::expand{}, in.in(), s.values(few).in(), spread.out());
+    spread.require_holds(expanded(in.bits, few));
+  });
+}
+
+TEST_EVERYWHERE("compact and expand of bits", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    using Word = typename TestType::in_word;
+    auto const in = s.input();
+    int64_t const room = room_for(s.random, ones(in.bits));
+    auto const all = s.template another<Word>(s.random.bits(s.size));
+    auto const compacted = s.template output<typename TestType::wide_word>(room);
+    run_with_room(s, ones(in.bits), room, verb::compact{}, in.in(), all.in(), compacted.out());
+    compacted.require_holds(kept(in.bits, all.bits, model(room, 0)));
+    auto const few = s.template another<Word>(s.random.bits(room));
+    auto const spread = s.output(s.size);
+    run_with_room(s, ones(in.bits), room, verb::expand{}, in.in(), few.in(), spread.out());
+    spread.require_holds(expanded(in.bits, few.bits));
+  });
+}
+
+TEST_EVERYWHERE("fill_where_clear with one mask for all rows", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const in = s.input();
+    int64_t const rows = 1 + s.random.below(2);
+    int64_t const pitch = s.size + s.random.below(3);
+    auto values = s.random.template values<int32_t>((rows - 1) * pitch + s.size);
+    auto const out = s.values(values);
+    if (rows == 1) {
+      s.run(verb::fill_where_clear{}, in.in(), out.out(), -1);
+    } else {
+      s.run(verb::fill_where_clear{}, in.in(), bitspan::span_2d{out.out(), rows, s.size, pitch}, -1);
+    }
+    for (int64_t const i : positions_of(in.bits, false)) values[i] = values[(rows - 1) * pitch + i] = -1;
+    out.require_holds(values);
+  });
+}
+
+TEST_CASE("fill_where_clear with a mask for each row", "[selections]") {
+  for_each_scenario<whole_processor>([](auto& s) {
+    int64_t const rows = s.random.below(6);
+    int64_t const columns = s.size / 4;
+    int64_t const words_per_row = (columns + 31) / 32 + s.random.below(2);
+    auto const words = s.random.template values<uint32_t>(rows * words_per_row);
+    auto const bits = bits_of(words);
+    auto const values = s.random.template values<int32_t>(rows * columns);
+    auto const out = s.values(values);
+    s.run(verb::fill_where_clear{}, bitspan::span_2d{s.values(words).in(), rows, words_per_row},
+          bitspan::span_2d{out.out(), rows, columns}, -1);
+    out.require_holds(tabulate<int32_t>(rows * columns, [&](int64_t i) {
+      return bits[i / columns * words_per_row * 32 + i % columns] ? values[i] : -1;
+    }));
+  });
+}
+
+}  // namespace test

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// The verbs as types, so that a test body can hand one to any side.
+#pragma once
+
+#include <bitspan/bitspan.hpp>
+
+#define TEST_VERB(name)                                                        \
+  struct name {                                                                \
+    template <class On, class... Arguments>                                    \
+    BITSPAN_HOST_DEVICE auto operator()(On const& on, Arguments... in) const { \
+      return bitspan::name(on, in...);                                         \
+    }                                                                          \
+  }
+
+namespace test::verb {
+
+TEST_VERB(all);
+TEST_VERB(any);
+TEST_VERB(compact);
+TEST_VERB(concatenate);
+TEST_VERB(copy);
+TEST_VERB(copy_each);
+TEST_VERB(count);
+TEST_VERB(count_each);
+TEST_VERB(equal);
+TEST_VERB(expand);
+TEST_VERB(fill);
+TEST_VERB(fill_each);
+TEST_VERB(fill_where_clear);
+TEST_VERB(find_first);
+TEST_VERB(find_last);
+TEST_VERB(for_each_set_bit);
+TEST_VERB(from_indices);
+TEST_VERB(from_msb_first);
+TEST_VERB(gather);
+TEST_VERB(none);
+TEST_VERB(pack);
+TEST_VERB(pack_if);
+TEST_VERB(push_down_nulls);
+TEST_VERB(rank);
+TEST_VERB(scatter);
+TEST_VERB(segmented_all);
+TEST_VERB(segmented_any);
+TEST_VERB(segmented_count);
+TEST_VERB(select);
+TEST_VERB(spread);
+TEST_VERB(to_indices);
+TEST_VERB(to_msb_first);
+TEST_VERB(transform);
+TEST_VERB(unpack);
+
+}  // namespace test::verb
