@@ -14,6 +14,7 @@ dependencies:
   - libprotobuf
   - lz4-c
   - snappy
+  - tbb-devel
   - tzdata
   - zlib
   - zstd
