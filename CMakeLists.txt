@@ -5,16 +5,23 @@ option(BITSPAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BITSPAN_BUILD_EXAMPLES "Build the tour and the small examples" ${PROJECT_IS_TOP_LEVEL})
 option(BITSPAN_BUILD_FORMATS "Build the Parquet and ORC examples, which need codecs and protobuf" OFF)
 option(BITSPAN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(BITSPAN_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
-find_package(CUDAToolkit 12.4 REQUIRED)
-
+# bitspan.hpp needs no CUDA, and nvcc finds its own headers, so the target does not look for the toolkit.
 add_library(bitspan INTERFACE)
 add_library(bitspan::bitspan ALIAS bitspan)
 target_include_directories(bitspan INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_include_directories(bitspan SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_INCLUDE_DIRS}/cccl)
 target_compile_features(bitspan INTERFACE cxx_std_17)
 
+if(BITSPAN_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
 if(BITSPAN_BUILD_TESTS OR BITSPAN_BUILD_EXAMPLES OR BITSPAN_BUILD_FORMATS OR BITSPAN_BUILD_BENCHMARKS)
+  # The project's own programs use the CUDA runtime and CCCL from plain C++ files too.
+  find_package(CUDAToolkit 12.4 REQUIRED)
+  target_include_directories(bitspan SYSTEM INTERFACE
+    "$<BUILD_INTERFACE:${CUDAToolkit_INCLUDE_DIRS};${CUDAToolkit_INCLUDE_DIRS}/cccl>")
   include(cmake/development.cmake)
 endif()
 if(BITSPAN_BUILD_FORMATS)
