@@ -7,11 +7,12 @@ set_tests_properties(
   PROPERTIES FIXTURES_REQUIRED fuzz_seeds ENVIRONMENT FUZZ_INPUTS=${seeds})
 
 # These need Clang, and coverage in the libraries too. fuzz.sh sets up such a build.
+find_package(TBB CONFIG REQUIRED COMPONENTS tbb)
 set(fuzzes_parquet false)
 set(fuzzes_orc true)
 foreach(format parquet orc)
   add_executable(fuzz_${format} EXCLUDE_FROM_ALL fuzz_reader.cpp)
   target_compile_definitions(fuzz_${format} PRIVATE FUZZ_ORC=${fuzzes_${format}})
-  target_link_libraries(fuzz_${format} PRIVATE orc_sanitized parquet_sanitized)
+  target_link_libraries(fuzz_${format} PRIVATE orc_sanitized parquet_sanitized TBB::tbb)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
 endforeach()

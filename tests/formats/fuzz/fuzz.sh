@@ -11,10 +11,8 @@ cd "$(dirname "$0")/../../.."
 PATH=$PWD/.deps/bin:$PATH
 build=${FUZZ_BUILD:-build/fuzz}
 
-# With libgomp named, Clang runs the parallel loops on one thread, so an input always takes the same path.
 cmake --preset dev -B "$build" -DBITSPAN_BUILD_BENCHMARKS=OFF -DBITSPAN_WARNINGS_AS_ERRORS=OFF \
-  -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS=-fsanitize=fuzzer-no-link \
-  -DOpenMP_CXX_FLAGS=-fopenmp=libgomp -DOpenMP_CXX_LIB_NAMES=gomp -DOpenMP_gomp_LIBRARY="$PWD/.deps/lib/libgomp.so.1"
+  -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS=-fsanitize=fuzzer-no-link
 cmake --build "$build" --target "fuzz_$format"
 python -B tests/formats/fuzz/write_seeds.py "$build/corpus"
 exec "$build/bin/fuzz_$format" -max_total_time=1200 -max_len=4096 -timeout=20 -malloc_limit_mb=512 \
