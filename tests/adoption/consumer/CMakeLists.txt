@@ -1,0 +1,42 @@
+# A project that uses bitspan. routes.sh copies it out of the checkout and builds it once for each route.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(ROUTE STREQUAL "package")
+  find_package(bitspan ${WANTED_VERSION} REQUIRED)
+elseif(ROUTE STREQUAL "fetch")
+  include(FetchContent)
+  FetchContent_Declare(bitspan GIT_REPOSITORY ${BITSPAN_SOURCE} GIT_TAG release)
+  FetchContent_MakeAvailable(bitspan)
+else()
+  add_subdirectory(${BITSPAN_SOURCE} bitspan)
+endif()
+
+# bitspan must have brought an include path and C++17, and nothing else.
+get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+if(CUDA IN_LIST languages OR DEFINED CUDAToolkit_BIN_DIR OR CMAKE_BUILD_TYPE OR DEFINED CPACK_GENERATOR)
+  message(FATAL_ERROR "bitspan changed the consumer's languages or settings")
+endif()
+foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_LIBRARIES LINK_OPTIONS SYSTEM_INCLUDE_DIRECTORIES)
+  get_target_property(value bitspan::bitspan INTERFACE_${property})
+  if(value)
+    message(FATAL_ERROR "bitspan::bitspan has ${property}: ${value}")
+  endif()
+endforeach()
+if(bitspan_SOURCE_DIR)
+  get_directory_property(targets DIRECTORY ${bitspan_SOURCE_DIR} BUILDSYSTEM_TARGETS)
+  get_directory_property(folders DIRECTORY ${bitspan_SOURCE_DIR} SUBDIRECTORIES)
+  if(folders OR NOT targets STREQUAL "bitspan")
+    message(FATAL_ERROR "bitspan added ${targets} ${folders}")
+  endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 11)  # The target raises it.
+add_executable(on_host on_host.cpp)
+target_link_libraries(on_host PRIVATE bitspan::bitspan)
+
+if(WITH_CUDA)
+  enable_language(CUDA)
+  add_executable(on_gpu on_gpu.cu)
+  target_link_libraries(on_gpu PRIVATE bitspan::bitspan)
+endif()

@@ -1,0 +1,53 @@
+# A consumer with strict warnings, for any compilers, standard and architectures. Building it is the test.
+cmake_minimum_required(VERSION 3.25)
+project(strict LANGUAGES CXX CUDA)
+
+set(STANDARD 17 CACHE STRING "The C++ standard")
+option(RDC "Compile relocatable device code" OFF)
+option(EACH_HEADER "Also compile each header alone" OFF)
+option(NVRTC "Also compile the kernels with NVRTC" OFF)
+
+add_subdirectory(../../.. bitspan)
+
+set(CMAKE_CXX_STANDARD ${STANDARD})
+set(CMAKE_CUDA_STANDARD ${STANDARD})
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ${RDC})
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion,-Werror>")
+
+add_executable(strict on_host.cpp on_device.cu in_kernel.cu views.cu)
+target_link_libraries(strict PRIVATE bitspan::bitspan)
+
+# The files above include every header, so each is then linked from two files or more.
+if(EACH_HEADER)
+  set(include ${bitspan_SOURCE_DIR}/include)
+  file(GLOB_RECURSE headers RELATIVE ${include} CONFIGURE_DEPENDS ${include}/*.hpp ${include}/*.cuh)
+  foreach(header IN LISTS headers)
+    set(sources alone/${header}.cu)
+    file(STRINGS ${include}/${header} needs_toolkit REGEX "#include.*(cuda_runtime_api.h|device_memory.hpp)")
+    if(header MATCHES "hpp$" AND NOT needs_toolkit AND NOT RDC)
+      list(APPEND sources alone/${header}.cpp)
+    endif()
+    foreach(source IN LISTS sources)
+      file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n")
+      target_sources(strict PRIVATE ${PROJECT_BINARY_DIR}/${source})
+    endforeach()
+  endforeach()
+endif()
+
+if(NVRTC)
+  find_package(CUDAToolkit REQUIRED)
+  add_executable(nvrtc nvrtc.cpp)
+  target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
+  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
+  string(REGEX MATCH "[0-9]+" architecture ${architecture})
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
+  set(options -std=c++${STANDARD} -arch=sm_${architecture} -I${bitspan_SOURCE_DIR}/include -I${toolkit}/cccl -I${toolkit})
+  add_custom_target(jit ALL VERBATIM
+    COMMAND nvrtc ${PROJECT_SOURCE_DIR}/views.cu ${options}
+    COMMAND nvrtc ${bitspan_SOURCE_DIR}/examples/frameworks/cupy_kernel.cu ${options} -default-device
+    COMMAND nvrtc ${PROJECT_SOURCE_DIR}/in_kernel.cu ${options} -default-device -DNDEBUG)
+endif()
