@@ -29,7 +29,8 @@ function(formats_pytest name)
   set(device_program transcode)
   foreach(side host device)
     add_test(NAME ${name}.${side} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-      COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${ARGN})
+      COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider --confcutdir ${PROJECT_SOURCE_DIR}/tests/formats
+        ${ARGN})
     set_tests_properties(${name}.${side} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
       "TRANSCODE=$<TARGET_FILE:${${side}_program}>;TRANSCODE_ON=${side};ORC_PROBE=${PROJECT_BINARY_DIR}/bin/orc_probe")
   endforeach()
