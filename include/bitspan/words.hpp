@@ -6,6 +6,10 @@
 // or 64 bits. A `mask` or `source` is anything that indexes words: a pointer, an array or a span.
 #pragma once
 
+#if __cplusplus < 201703L
+#error "bitspan needs C++17 or later"
+#endif
+
 #ifdef __CUDACC_RTC__
 #include <cuda/std/cstddef>
 #include <cuda/std/cstdint>
@@ -60,7 +64,7 @@ using bitmask_type = uint32_t;
 namespace detail {
 
 template <class T>
-T&& declval();
+BITSPAN_HOST_DEVICE T&& declval();
 
 template <class T>
 using plain_t = stl::remove_cv_t<stl::remove_reference_t<T>>;
@@ -158,7 +162,7 @@ BITSPAN_HOST_DEVICE constexpr size_t bitmask_allocation_size_bytes(Index bits, s
 template <class Word = bitmask_type, class Index>
 BITSPAN_HOST_DEVICE constexpr Word set_least_significant_bits(Index n) {
   return static_cast<int>(n) >= detail::width<Word> ? static_cast<Word>(~Word{0})
-                                                    : static_cast<Word>((Word{1} << n) - 1U);
+                                                    : static_cast<Word>((Word{1} << n) - 1);
 }
 
 /// The high `n` bits set, for `n` from 0 to the word's width inclusive.
@@ -318,7 +322,7 @@ BITSPAN_HOST_DEVICE constexpr int lowest_set_bit(Word word) {
 #ifndef __CUDA_ARCH__
   if (word != 0) return __builtin_ctzll(word);
 #endif
-  return popcount(static_cast<Word>(~word & (word - 1U)));
+  return popcount(static_cast<Word>(~word & (word - 1)));
 }
 
 /// The place of the highest set bit, or -1 for a word of zeros.

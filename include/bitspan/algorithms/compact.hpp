@@ -70,6 +70,13 @@ struct expand_word {
   }
 };
 
+template <class In, class Out>
+struct element_of_both {
+  using type = typename Out::value_type;
+  static_assert(stl::is_same_v<typename In::value_type, type>,
+                "bitspan: the values and the destination have different element types");
+};
+
 template <class Mask, class In, class Out>
 BITSPAN_HOST_DEVICE void require_disjoint(Mask mask, In values, Out out) {
   detail::require_apart(mask, out);
@@ -100,7 +107,7 @@ BITSPAN_HOST_DEVICE auto compact(On const& on, Mask const& mask, Values const& v
     auto const to = detail::output_values(on, out);
     detail::require_same_size(bits.size(), from.ssize());
     detail::require_disjoint(bits, from, to);
-    using Move = detail::compact_move<typename decltype(to)::value_type>;
+    using Move = detail::compact_move<typename detail::element_of_both<decltype(from), decltype(to)>::type>;
     return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{}, from, to}), to.ssize());
   }
 }
@@ -125,7 +132,7 @@ BITSPAN_HOST_DEVICE auto expand(On const& on, Mask const& mask, Values const& va
     auto const to = detail::output_values(on, out);
     detail::require_same_size(bits.size(), to.ssize());
     detail::require_disjoint(bits, from, to);
-    using Move = detail::expand_move<typename decltype(to)::value_type>;
+    using Move = detail::expand_move<typename detail::element_of_both<decltype(from), decltype(to)>::type>;
     return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{}, from, to}), from.ssize());
   }
 }

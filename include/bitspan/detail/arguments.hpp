@@ -42,6 +42,7 @@ BITSPAN_HOST_DEVICE auto view_of(Mask& mask) {
 /// Inside a kernel a memory space says nothing, as any array there counts as a host container.
 template <class On>
 BITSPAN_HOST_DEVICE void require_reachable(On const&, memory_space where) {
+  require(in_kernel || On::space != memory_space::any, "bitspan: warp and block work only inside a kernel");
   require(in_kernel || compatible(On::space, where), where == memory_space::host
                                                          ? "bitspan: host memory given to the device executor"
                                                          : "bitspan: device memory given to the host executor");

@@ -10,7 +10,7 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 template <int N>
-struct wide {
+struct alignas(in_kernel&& N > 1 ? 16 : 8) wide {
   uint64_t words[N];
 };
 
@@ -109,6 +109,28 @@ struct tiling {
   BITSPAN_HOST_DEVICE int64_t begin(int64_t tile) const { return detail::clamp<int64_t>(start(tile), 0, size); }
 };
 
+/// `funnel_shift` for a GPU's wide units, by less than 128. Three rounds of its one-instruction form move 32-bit words
+/// by 64 bits, by 32 and by the rest. A branch in their place would keep a lane's loads from overlapping.
+template <int N>
+BITSPAN_HOST_DEVICE wide<N> shift_down(wide<N> low, wide<2> high, int shift) {
+  uint32_t words[2 * N + 4];
+  BITSPAN_UNROLL
+  for (int i = 0; i < 2 * N + 4; ++i) {
+    words[i] = static_cast<uint32_t>((i < 2 * N ? low.words[i / 2 % N] : high.words[(i / 2 + N) % 2]) >> i % 2 * 32);
+  }
+  auto const round = [&words](int step, int by) {
+    BITSPAN_UNROLL
+    for (int i = 0; i + step < 2 * N + 4; ++i)
+      words[i] = static_cast<uint32_t>((uint64_t{words[i + step]} << 32 | words[i]) >> by);
+  };
+  round(2, shift >> 1 & 32);
+  round(1, shift & 32);
+  round(1, shift & 31);
+  BITSPAN_UNROLL
+  for (int i = 0; i < N; ++i) low.words[i] = uint64_t{words[2 * i + 1]} << 32 | words[2 * i];
+  return low;
+}
+
 /// How far `read_inner` may reach on either side of its unit.
 template <class Unit>
 inline constexpr int reach = detail::min(width<Unit>, 128);
@@ -131,14 +153,7 @@ BITSPAN_HOST_DEVICE Unit read_inner(bit_span<Word> bits, int64_t position, int64
     auto const join = [shift](uint64_t a, uint64_t b) { return a >> shift | b << (64 - shift); };
     return more ? detail::each_word(join, low, load(low, 8)) : low;
   } else {
-    constexpr int n = width<Unit> / 64;
-    auto const high = more ? load(wide<2>{}, bytes_in<Unit>) : filled<wide<2>>(true);
-    auto const window = [&](int i) { return i < n ? low.words[i % n] : high.words[i % 2]; };
-    auto const word = [&](int i) { return shift < 64 ? window(i) : window(i + 1); };
-    Unit value;
-    BITSPAN_UNROLL
-    for (int i = 0; i < n; ++i) value.words[i] = bitspan::funnel_shift(word(i), word(i + 1), shift & 63);
-    return value;
+    return detail::shift_down(low, more ? load(wide<2>{}, bytes_in<Unit>) : filled<wide<2>>(true), shift);
   }
 }
 

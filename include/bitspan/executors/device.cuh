@@ -181,8 +181,8 @@ class device_executor {
   void enqueue(void (*kernel)(Parameters...), int64_t blocks, int threads,
                plain_t<Parameters> const&... arguments) const {
     void* pointers[] = {const_cast<void*>(static_cast<void const*>(&arguments))...};
-    check_cuda(
-        cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), static_cast<unsigned>(threads), pointers, 0, stream()));
+    check_cuda(cudaLaunchKernel(reinterpret_cast<void const*>(kernel), static_cast<unsigned>(blocks),
+                                static_cast<unsigned>(threads), pointers, 0, stream()));
   }
 
   template <class Kernel, class... Arguments>

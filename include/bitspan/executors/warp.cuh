@@ -119,7 +119,7 @@ struct many_lanes {
 
   template <class F>
   __device__ void each(int64_t n, F const& f) const {
-    for (int64_t i = rank; i < n; i += size) f(i);
+    _Pragma("unroll 1") for (int64_t i = rank; i < n; i += size) f(i);
   }
 
   template <int Batch, class Load, class Use>
@@ -137,7 +137,7 @@ struct many_lanes {
 
   template <class F>
   __device__ void each_tile(int64_t n, F const& f) const {
-    for (int64_t i = rank >> 5; i < n; i += size >> 5) f(warp_executor{}, i);
+    _Pragma("unroll 1") for (int64_t i = rank >> 5; i < n; i += size >> 5) f(warp_executor{}, i);
   }
 
   template <class Slot, class Predicate, class Use>
