@@ -1,3 +1,10 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+add_executable(bench_masks masks/baselines.cu masks/batches.cu masks/groups.cu masks/harness.cpp masks/main.cpp
+  masks/selections.cu masks/sweeps.cu)
+target_link_libraries(bench_masks PRIVATE bitspan::bitspan CLI11::CLI11)
+target_compile_options(bench_masks PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+
 if(BITSPAN_BUILD_FORMATS)
   add_subdirectory(formats)
 endif()
