@@ -45,8 +45,8 @@ TEST_EVERYWHERE("count_each", "[batches]") {
     pieces const in{s};
     auto const counts = s.values(std::vector<int64_t>(in.views.size(), -7));
     s.run(verb::count_each{}, s.list(in.views), counts.out());
-    counts.require_holds(
-        tabulate<int64_t>(length(in.views), [&](int64_t i) { return ones(part(in.bits, in.starts[i], in.starts[i + 1])); }));
+    counts.require_holds(tabulate<int64_t>(
+        length(in.views), [&](int64_t i) { return ones(part(in.bits, in.starts[i], in.starts[i + 1])); }));
   });
 }
 
@@ -54,9 +54,8 @@ TEST_EVERYWHERE("copy_each and fill_each on neighbours that share words", "[batc
   for_each_scenario<TestType>([](auto& s) {
     pieces const in{s};
     auto const out = s.template output<typename TestType::wide_word>(s.size);
-    auto places = tabulate<decltype(out.out())>(length(in.views), [&](int64_t i) {
-      return out.out().slice(in.starts[i], in.starts[i + 1]);
-    });
+    auto places = tabulate<decltype(out.out())>(
+        length(in.views), [&](int64_t i) { return out.out().slice(in.starts[i], in.starts[i + 1]); });
     s.run(verb::copy_each{}, s.list(in.views), s.list(places));
     out.require_holds(in.bits);
 

@@ -10,6 +10,7 @@ struct is_positive {
 
 /// Stores a group's worth of votes at a time, as a decoder would.
 struct store_ballots {
+  BITSPAN_CALLS_EITHER_SIDE
   template <class On, class Word>
   BITSPAN_HOST_DEVICE void operator()(On const& on, bitspan::span<uint8_t const> votes,
                                       bitspan::bit_span<Word> out) const {

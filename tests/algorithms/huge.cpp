@@ -18,7 +18,8 @@ struct huge_mask {
   guarded<uint32_t> words;
   bitspan::bit_span<uint32_t> bits;
 
-  explicit huge_mask(whole_processor& s, int64_t phase) : words{(phase + size + 31) / 32}, bits{words, phase, phase + size} {
+  explicit huge_mask(whole_processor& s, int64_t phase)
+      : words{(phase + size + 31) / 32}, bits{words, phase, phase + size} {
     uint32_t const junk = 0xDEADBEEF;
     Side::move(words.data(), &junk, sizeof junk);
     Side::move(words.data() + words.size() - 1, &junk, sizeof junk);
@@ -55,7 +56,9 @@ TEST_CASE("masks past 2^32 bits", "[huge]") {
   for (int i = 0; i < 20'000; ++i) chosen.insert(5 + s.random.below(size - 5));  // Sparse enough for long stretches.
   for (int i = 0; i < 20'000; ++i) chosen.insert(two_to_32 + s.random.below(size - two_to_32));
   std::vector<int64_t> const set(chosen.begin(), chosen.end());
-  auto const set_below = [&](int64_t position) { return std::lower_bound(set.begin(), set.end(), position) - set.begin(); };
+  auto const set_below = [&](int64_t position) {
+    return std::lower_bound(set.begin(), set.end(), position) - set.begin();
+  };
   auto const require_positions = [&](bitspan::bit_span<uint32_t> bits, std::vector<int64_t> const& expected) {
     auto const found = s.values(std::vector<int64_t>(expected.size()));
     REQUIRE(s.run(verb::to_indices{}, bits, found.out()) == length(expected));
@@ -123,7 +126,8 @@ TEST_CASE("more long segments than the device queues", "[huge]") {
   whole_processor s;
   constexpr int64_t size = 1'200'000;
   auto const in = s.input(tabulate(size, [](int64_t i) { return i % 2; }));
-  auto const pairs = tabulate<bitspan::segment<int64_t>>(9'000, [](int64_t i) { return bitspan::segment<int64_t>{2 * i, size}; });
+  auto const pairs =
+      tabulate<bitspan::segment<int64_t>>(9'000, [](int64_t i) { return bitspan::segment<int64_t>{2 * i, size}; });
   auto const counts = s.values(std::vector<int64_t>(pairs.size(), -7));
   s.run(verb::segmented_count{}, in.in(), s.values(pairs).in(), counts.out());
   counts.require_holds(tabulate<int64_t>(length(pairs), [](int64_t i) { return size / 2 - i; }));

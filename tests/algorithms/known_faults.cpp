@@ -43,8 +43,8 @@ TEST_CASE_METHOD(whole_processor, "offsets reach every operand", "[known_faults]
   }
   SECTION("cuDF 8738") { REQUIRE(run(verb::count{}, bit_span{values(bytes{0xF0}).in()}.slice(4, 8).slice(0, 2)) == 2); }
   SECTION("arrow-rs 10697") {
-    run(verb::transform{}, bit_span{out.out(), 0, 4}, bitspan::bit_and_not{}, bit_span{values(words{0b11110}).in(), 1, 5},
-        bit_span{values(words{0b0101000}).in(), 3, 7});
+    run(verb::transform{}, bit_span{out.out(), 0, 4}, bitspan::bit_and_not{},
+        bit_span{values(words{0b11110}).in(), 1, 5}, bit_span{values(words{0b0101000}).in(), 3, 7});
     out.require_holds({0b1010, 0});
   }
   SECTION("Velox 3255") {
@@ -68,7 +68,8 @@ TEST_CASE_METHOD(whole_processor, "edges and absent masks", "[known_faults]") {
     both.require_holds({0xFD, 0xFF});
   }
   SECTION("cuDF 19329") {
-    REQUIRE(run(verb::transform{}, counted(bit_span{out.out(), 0, 32}), bitspan::bit_and{}, full.slice(0, 32), full.slice(32, 64)) == 32);
+    REQUIRE(run(verb::transform{}, counted(bit_span{out.out(), 0, 32}), bitspan::bit_and{}, full.slice(0, 32),
+                full.slice(32, 64)) == 32);
     out.require_holds({~0U, 0});
   }
   SECTION("cuDF 13479") {
@@ -77,7 +78,8 @@ TEST_CASE_METHOD(whole_processor, "edges and absent masks", "[known_faults]") {
     for (int i = 0; i < 20; ++i) REQUIRE(run(verb::transform{}, result, bitspan::bit_and{}, in, in) == 8193);
   }
   SECTION("cuDF 13590") {
-    run(verb::transform{}, bit_span{out.out(), 0, 2}, bitspan::bit_or{}, bit_span{values(words{1}).in(), 0, 2}, full.absent(2));
+    run(verb::transform{}, bit_span{out.out(), 0, 2}, bitspan::bit_or{}, bit_span{values(words{1}).in(), 0, 2},
+        full.absent(2));
     out.require_holds({3, 0});
   }
   SECTION("spark-rapids-jni 3843") {
@@ -96,7 +98,8 @@ TEST_CASE_METHOD(whole_processor, "edges and absent masks", "[known_faults]") {
   }
   SECTION("cuDF 1056") {
     auto const result = values(words{~0U});
-    run(verb::gather{}, bit_span{values(words{1}).in(), 0, 2}, values(std::vector{1, 0}).in(), bit_span{result.out(), 0, 2});
+    run(verb::gather{}, bit_span{values(words{1}).in(), 0, 2}, values(std::vector{1, 0}).in(),
+        bit_span{result.out(), 0, 2});
     result.require_holds({~1U});
   }
   SECTION("cuDF 2141") {

@@ -16,6 +16,7 @@ struct use_rank_index {
     }
   };
 
+  BITSPAN_CALLS_EITHER_SIDE
   template <class On, class Mask>
   BITSPAN_HOST_DEVICE void operator()(On const& on, Mask bits, bitspan::span<uint64_t> storage,
                                       bitspan::span<int64_t> ranks, bitspan::span<int64_t> positions) const {
@@ -64,7 +65,8 @@ TEST_EVERYWHERE("select", "[searches]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();
     auto const found = positions_of(in.bits);
-    for (int64_t const rank : {int64_t{-1}, int64_t{0}, s.random.below(length(found)), length(found) - 1, length(found)}) {
+    for (int64_t const rank :
+         {int64_t{-1}, int64_t{0}, s.random.below(length(found)), length(found) - 1, length(found)}) {
       REQUIRE(s.run(verb::select{}, in.in(), rank).value_or(-1) ==
               (rank >= 0 && rank < length(found) ? found[rank] : -1));
     }

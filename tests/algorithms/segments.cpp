@@ -22,7 +22,8 @@ std::vector<bitspan::segment<int64_t>> wild_segments(dice& random, int64_t size)
     int64_t const extremes[] = {std::numeric_limits<int64_t>::min(), std::numeric_limits<int64_t>::max()};
     return random.below(10) == 0 ? extremes[random.below(2)] : random.below(size + 10) - 5;
   };
-  return tabulate<bitspan::segment<int64_t>>(random.below(12), [&](int64_t) { return bitspan::segment<int64_t>{end(), end()}; });
+  return tabulate<bitspan::segment<int64_t>>(random.below(12),
+                                             [&](int64_t) { return bitspan::segment<int64_t>{end(), end()}; });
 }
 
 model clamped_part(model const& bits, bitspan::segment<int64_t> range) {
@@ -36,7 +37,8 @@ TEST_EVERYWHERE("segmented_count, _any and _all by offsets", "[segments]") {
     auto const offsets = ragged_offsets(s.random, s.size);
     auto const segments = s.values(offsets).in();
     int64_t const n = length(offsets) - 1;
-    auto const expected = tabulate<int32_t>(n, [&](int64_t i) { return ones(part(in.bits, offsets[i], offsets[i + 1])); });
+    auto const expected =
+        tabulate<int32_t>(n, [&](int64_t i) { return ones(part(in.bits, offsets[i], offsets[i + 1])); });
     auto const counts = s.values(std::vector<int32_t>(n, -7));
     s.run(verb::segmented_count{}, in.in(), segments, counts.out());
     counts.require_holds(expected);
@@ -58,7 +60,8 @@ TEST_CASE("segments are clamped, and reversed ones are empty", "[segments]") {
     auto const pairs = wild_segments(s.random, s.size);
     auto const counts = s.values(std::vector<int64_t>(pairs.size(), -7));
     s.run(verb::segmented_count{}, in.in(), s.values(pairs).in(), counts.out());
-    counts.require_holds(tabulate<int64_t>(length(pairs), [&](int64_t i) { return ones(clamped_part(in.bits, pairs[i])); }));
+    counts.require_holds(
+        tabulate<int64_t>(length(pairs), [&](int64_t i) { return ones(clamped_part(in.bits, pairs[i])); }));
 
     auto const child = s.output(s.size);
     auto const parent = s.input(s.random.bits(length(pairs)));

@@ -17,7 +17,8 @@ int64_t room_for(dice& random, int64_t wanted) { return random.below(3) == 0 ? r
 template <class Index>
 std::vector<Index> indices_into(dice& random, int64_t size, int64_t n) {
   int64_t const nulls[] = {-1, size, size + 1, std::numeric_limits<Index>::min(), std::numeric_limits<Index>::max()};
-  return tabulate<Index>(n, [&](int64_t) { return random.below(8) == 0 ? nulls[random.below(5)] : random.below(size); });
+  return tabulate<Index>(n,
+                         [&](int64_t) { return random.below(8) == 0 ? nulls[random.below(5)] : random.below(size); });
 }
 
 template <class T>
@@ -53,8 +54,9 @@ TEST_EVERYWHERE("gather", "[selections]") {
     auto const in = s.input(s.random.bits(s.random.below(2 * s.size)));
     auto const map = indices_into<int32_t>(s.random, length(in.bits), s.size);
     auto const out = s.output(s.size);
-    out.require_holds(tabulate(s.size, [&](int64_t i) { return map[i] >= 0 && map[i] < length(in.bits) && in.bits[map[i]]; }),
-                      s.run(verb::gather{}, in.in(), s.values(map).in(), out.counted()));
+    out.require_holds(
+        tabulate(s.size, [&](int64_t i) { return map[i] >= 0 && map[i] < length(in.bits) && in.bits[map[i]]; }),
+        s.run(verb::gather{}, in.in(), s.values(map).in(), out.counted()));
   });
 }
 

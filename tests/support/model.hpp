@@ -50,7 +50,8 @@ inline std::vector<int64_t> positions_of(model const& bits, bool value = true) {
 
 template <class Word>
 model bits_of(std::vector<Word> const& words) {
-  return tabulate(length(words) * width<Word>, [&](int64_t i) { return words[i / width<Word>] >> i % width<Word> & 1; });
+  return tabulate(length(words) * width<Word>,
+                  [&](int64_t i) { return words[i / width<Word>] >> i % width<Word> & 1; });
 }
 
 /// Puts `bits` into `words` from bit `begin` on.

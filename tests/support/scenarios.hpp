@@ -71,8 +71,8 @@ using joined = decltype(std::tuple_cat(std::declval<Tuples>()...));
 #ifdef __CUDACC__
 using one_word_to_a_group = std::tuple<scenario<warp_side, uint8_t, uint32_t>, scenario<block_side, uint64_t, uint64_t>,
                                        scenario<thread_side, uint32_t, uint8_t>>;
-using everywhere = joined<with_each_word<device_side>, std::tuple<scenario<graph_side, uint8_t, uint32_t>>,
-                          one_word_to_a_group>;
+using everywhere =
+    joined<with_each_word<device_side>, std::tuple<scenario<graph_side, uint8_t, uint32_t>>, one_word_to_a_group>;
 using whole_processor = scenario<device_side, uint32_t, uint32_t>;
 #else
 using everywhere = with_each_word<host_side>;

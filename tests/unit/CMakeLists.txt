@@ -1,0 +1,26 @@
+find_package(Threads REQUIRED)
+
+set(units arrow bit_spans guards mistakes spans words)
+list(TRANSFORM units APPEND .cpp OUTPUT_VARIABLE unit_files)
+add_executable(unit_tests ${unit_files})
+target_link_libraries(unit_tests PRIVATE bitspan_sanitized Catch2::Catch2WithMain Threads::Threads)
+bitspan_add_catch_tests(unit_tests ${units})
+
+find_package(Arrow CONFIG QUIET)
+if(Arrow_FOUND)
+  target_link_libraries(unit_tests PRIVATE Arrow::arrow_shared)
+  set_source_files_properties(arrow.cpp PROPERTIES COMPILE_DEFINITIONS TEST_WITH_ARROW)
+endif()
+
+# The tests of the words must notice, with no sanitizer, an end bit that is taken as inclusive.
+set(words_header ${PROJECT_SOURCE_DIR}/include/bitspan/words.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${words_header})
+file(READ ${words_header} words)
+string(REPLACE "shift + bits > width" "shift + bits >= width" words "${words}")
+file(CONFIGURE OUTPUT inclusive_end/bitspan/words.hpp CONTENT "${words}" @ONLY)
+add_executable(words_with_inclusive_end words.cpp)
+target_include_directories(words_with_inclusive_end PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/inclusive_end)
+target_compile_options(words_with_inclusive_end PRIVATE -O0)
+target_link_libraries(words_with_inclusive_end PRIVATE Catch2::Catch2WithMain)
+add_test(NAME unit_tests.inclusive_end_is_caught COMMAND words_with_inclusive_end "ranges that end with*")
+set_tests_properties(unit_tests.inclusive_end_is_caught PROPERTIES PASS_REGULAR_EXPRESSION "{ 15, 16, 255, 256 }")

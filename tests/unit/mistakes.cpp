@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// A caller's mistakes that host code can see. Each throws, names its cause and writes nothing.
+#include <bitspan/bitspan.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "../support/model.hpp"
+
+namespace test {
+
+using namespace bitspan;
+
+#define REFUSED(call, cause) CHECK_THROWS_WITH(call, Catch::Matchers::ContainsSubstring(cause))
+
+TEST_CASE("mistakes throw and write nothing", "[mistakes]") {
+  std::vector<uint32_t> words(16, 0x55555555);
+  std::vector<int32_t> numbers(100, 7);
+  bit_span const all{words};
+  auto const a = all.slice(0, 100);
+  auto const b = all.slice(200, 300);
+  auto const shorter = all.slice(400, 499);
+
+  REFUSED(bit_span(words, 480, 513), "range [480, 513) is outside a size of 512");
+  REFUSED(bit_span(words, 9, 8), "begins after its end");
+  REFUSED(bit_span(words.data(), -1, 8), "outside");
+  REFUSED(a.slice(0, 101), "outside a size of 100");
+  REFUSED(a[100], "index 100 is outside a size of 100");
+  REFUSED(rank(host, a, 101), "outside");
+  REFUSED(host_mask<>{-1}, "[0, -1)");
+
+  REFUSED(copy(host, a, shorter), "sizes differ: 100 and 99");
+  REFUSED(transform(host, b, bit_and{}, a, shorter), "sizes differ");
+  REFUSED(transform(host, b, bit_and{}, std::vector{a, shorter}), "sizes differ");
+  REFUSED(transform(host, b, bit_and{}, std::vector<bit_span<uint32_t>>{}), "empty list");
+  REFUSED(equal(host, a, shorter), "sizes differ");
+  REFUSED(gather(host, a, numbers, shorter), "sizes differ");
+  REFUSED(concatenate(host, std::vector{a, shorter}, b), "the pieces have 199 bits, but the destination has 100");
+  REFUSED(copy_each(host, std::vector{a, a}, std::vector{b, shorter}), "sizes differ");
+  REFUSED(segmented_count(host, a, std::vector{0, 1}, numbers), "1 segments, but room for 100");
+  REFUSED(spread(host, a, std::vector{0, 1}, b), "1 segments for 100 parents");
+
+  REFUSED(copy(host, a, all.slice(1, 101)), "overlaps");
+  REFUSED(transform(host, all.slice(99, 199), bit_not{}, a), "overlaps");
+  REFUSED(gather(host, a, numbers, a), "overlaps");
+  REFUSED(compact(host, a, numbers, numbers), "overlaps");
+  REFUSED(concatenate(host, std::vector{a}, a), "overlaps");
+
+  REFUSED(fill(host, a.absent(5), true), "the destination is an absent mask");
+  REFUSED(count(host, bit_span{device_span<uint32_t>{words.data(), 16}}), "device memory given to the host executor");
+  std::vector<int8_t> narrow(512);
+  REFUSED(to_indices(host, all, narrow), "do not fit in indices of 8 bits");
+  std::vector<uint64_t> storage(1);
+  REFUSED(build_rank_index(host, all, storage), "the index needs");
+
+  REQUIRE(words == std::vector<uint32_t>(16, 0x55555555));
+  REQUIRE(numbers == std::vector<int32_t>(100, 7));
+}
+
+}  // namespace test
