@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Counts the rows of an Arrow boolean array that are true and not null. arrow_slice.py builds and calls it.
+// Counts the rows of an Arrow boolean array that are true and not null. arrow_slice.py builds and calls it
+// (lint: skip, as it needs pyarrow's headers).
 #include <arrow/c/abi.h>
 #include <thrust/device_vector.h>
 

@@ -22,6 +22,8 @@ endforeach()
 adoption_test(mistakes ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.sh)
 adoption_project(headers_and_nvrtc strict -DEACH_HEADER=ON -DNVRTC=ON -DCMAKE_CUDA_FLAGS=-DNDEBUG)
 adoption_project(headers_rdc strict -DEACH_HEADER=ON -DRDC=ON -DSTANDARD=20)
+set_tests_properties(adoption.headers_and_nvrtc adoption.headers_rdc PROPERTIES COST 150) # Start these first.
+
 adoption_project(docs docs)
 set_property(TEST adoption.docs PROPERTY FIXTURES_SETUP docs)
 

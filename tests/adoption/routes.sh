@@ -71,10 +71,11 @@ copied() {
 }
 
 words_alone() {
-  cp "$root/include/bitspan/words.hpp" consumer
-  "$CXX" -std=c++17 consumer/words_alone.cpp -o by_cxx
+  mkdir -p vendor/bitspan
+  cp "$root/include/bitspan/words.hpp" vendor/bitspan
+  "$CXX" -std=c++17 -Ivendor consumer/words_alone.cpp -o by_cxx
   ./by_cxx
-  "$CUDACXX" -std=c++17 -x cu consumer/words_alone.cpp -o by_nvcc
+  "$CUDACXX" -std=c++17 -Ivendor -x cu consumer/words_alone.cpp -o by_nvcc
   ./by_nvcc
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // Code in the style of cuDF's scalar helpers, with words.hpp as the only file of the library.
-#include "words.hpp"
+#include <bitspan/words.hpp>
 
 namespace cudf = bitspan;
 

@@ -91,7 +91,7 @@ BITSPAN_HOST_DEVICE void every_scalar(arguments<In, Out> const& a) {
   use(bit_not{}(word), bit_or{}(word, word), bit_xor{}(word, word), bit_and_not{}(word, word));
   use(bit_is_set(a.bytes, 1), bit_value_or(a.in.words(), 1, true));
   set_bit(a.storage, 1);
-  clear_bit(a.out.words(), 1U);
+  clear_bit(a.storage.data(), 1U);
   set_bit_unsafe(a.bytes, 1);
   clear_bit_unsafe(a.bytes, 1U);
   a.out.set(0, a.in[0]);

@@ -12,6 +12,6 @@ void on_host(strict::arguments<In, Out> const& arguments) {
 
 template void on_host(strict::arguments<uint8_t, uint32_t> const&);
 template void on_host(strict::arguments<uint32_t, uint64_t> const&);
-template void on_host(strict::arguments<uint64_t, uint32_t> const&);
+template void on_host(strict::arguments<uint64_t, uint8_t> const&);
 
 int main() {}
