@@ -42,8 +42,7 @@ if(NVRTC)
   find_package(CUDAToolkit REQUIRED)
   add_executable(nvrtc nvrtc.cpp)
   target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
-  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
-  string(REGEX MATCH "[0-9]+" architecture ${architecture})
+  string(REGEX MATCH "[0-9]+" architecture "${CMAKE_CUDA_ARCHITECTURES};75") # The first, unless it is `native`.
   list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
   set(options -std=c++${STANDARD} -arch=sm_${architecture} -I${bitspan_SOURCE_DIR}/include -I${toolkit}/cccl -I${toolkit})
   add_custom_target(jit ALL VERBATIM
