@@ -12,6 +12,11 @@
 namespace formats::parquet {
 namespace {
 
+/// Shares the segments out as three lanes would, and does their work in turn.
+struct three_lanes : bitspan::host_executor {
+  static int size() { return 3; }
+};
+
 template <class Chain>
 void check_against_one_walk(Chain const& chain, uint32_t count) {
   std::map<uint32_t, uint32_t> wanted;
@@ -20,11 +25,11 @@ void check_against_one_walk(Chain const& chain, uint32_t count) {
     wanted[at] = before;
     before += chain.at(at).items;
   }
-  for (int const lanes : {1, 2, 32, 256}) {
-    std::vector<chain_segment> room(lanes);
+  for (int const segments : {1, 2, 32, 256}) {
+    std::vector<chain_segment> room(segments);
     std::map<uint32_t, uint32_t> visited;
     auto const visit = [&](uint32_t position, chain_link, uint32_t before) { visited[position] += before; };
-    REQUIRE(follow_chain(bitspan::host, chain, count, view_of(room), visit) == (at != nowhere));
+    REQUIRE(follow_chain(three_lanes{}, chain, count, view_of(room), visit) == (at != nowhere));
     if (at != nowhere) REQUIRE(visited == wanted);
   }
 }

@@ -80,6 +80,17 @@ def test_dictionary_only_where_it_saves_space(rewrite):
     assert [chunk.has_dictionary_page for chunk in chunks_of(rewrite(table))] == [True, False]
 
 
+def test_dictionary_falls_back_inside_a_chunk(rewrite):
+    rng = np.random.default_rng(5)
+    text = pa.concat_arrays([pa.array(["few", "values"] * 30_000), columns.words(rng, 40_000, 99)])
+    table = pa.table({"c": columns.with_nulls(rng, text)})
+    out = rewrite(table, "--compression", "none")
+    (chunk,) = chunks_of(out)
+    assert read(out).equals(table)
+    assert 0 < chunk.data_page_offset - chunk.dictionary_page_offset < 1_200_000
+    assert out.read_bytes().count(b"few") == 1
+
+
 def test_dictionary_page_of_only_nulls_has_its_bit_width(rewrite):
     table = pa.table({"c": [None] * 20_000 + [7] * 100})
     out = rewrite(table, "--compression", "none")
@@ -91,7 +102,7 @@ def test_dictionary_page_of_only_nulls_has_its_bit_width(rewrite):
 
 
 @pytest.mark.parametrize("codec", ["none", "snappy", "zstd"])
-@pytest.mark.parametrize("kind", ["ids", "codes", "prices", "words", "lists", "sparse"])
+@pytest.mark.parametrize("kind", ["ids", "codes", "prices", "words", "lists", "sparse", "turns_unique", "repeats"])
 def test_size_is_within_a_tenth_of_pyarrow(rewrite, tmp_path, kind, codec):
     rng = np.random.default_rng(3)
     make = {
@@ -101,6 +112,8 @@ def test_size_is_within_a_tenth_of_pyarrow(rewrite, tmp_path, kind, codec):
         "words": lambda: columns.words(rng, 200_000, 40),
         "lists": lambda: columns.lists(rng, 150_000, lambda n: rng.integers(0, 1 << 30, n)),
         "sparse": lambda: columns.with_nulls(rng, pa.array(rng.random(1_000_000)), 0.87),
+        "turns_unique": lambda: np.concatenate([rng.integers(0, 9, 300_000), rng.integers(0, 1 << 62, 300_000)]),
+        "repeats": lambda: np.repeat(np.cumsum(rng.integers(1, 1 << 20, 240_000)), 4),
     }
     table = pa.table({"c": make[kind]()})
     out = rewrite(table, "--compression", codec, compression=codec)

@@ -1,5 +1,5 @@
-// Finds the strings of a page in its three encodings for them. Each function fills `table` and returns whether the
-// page was sound. `count` is above zero.
+// Finds the strings of a page in its three encodings for them. Each function returns whether they were sound.
+// `count` is above zero.
 #pragma once
 
 #include "parquet/format.hpp"
@@ -24,16 +24,13 @@ struct plain_strings {
   }
 };
 
-template <class Group>
-BITSPAN_HOST_DEVICE bool find_plain_strings(Group group, bytes_view data, int64_t count, span<uint32_t> starts,
-                                            span<chain_segment> room, value_table& table) {
-  table = {.data = data, .starts = starts.first(count + 1), .gap = length_size};
-  auto const note_start = [&](uint32_t position, chain_link link, uint32_t string) {
+/// Notes where the strings of one segment start. `starts` has one more element than there are strings.
+BITSPAN_HOST_DEVICE inline bool find_plain_strings(chain_walk<plain_strings> const& walk, int64_t segment,
+                                                   span<uint32_t> starts) {
+  return walk.visit(segment, [&](uint32_t position, chain_link link, uint32_t string) {
     starts[string] = position + length_size;
-    if (string + 1 == count) starts[count] = link.next + length_size;
-  };
-  return follow_chain(group, plain_strings{data, data.ssize() / count + 1}, static_cast<uint32_t>(count), room,
-                      note_start);
+    if (string + 2 == starts.size()) starts.back() = link.next + length_size;
+  });
 }
 
 /// DELTA_LENGTH_BYTE_ARRAY: all the lengths, then all the characters. `prefixes` has the size of the lengths that

@@ -41,58 +41,100 @@ BITSPAN_HOST_DEVICE uint32_t guess_entry(Chain const& chain, uint32_t begin, uin
   return begin < end ? begin : nowhere;
 }
 
-/// Gives each segment its true entry and the items before it, up to the first link that does not fit.
-template <class Group, class Chain>
-BITSPAN_HOST_DEVICE void settle_segments(Group group, Chain const& chain, uint32_t count, uint32_t length,
-                                         span<chain_segment> segments) {
-  group.for_each(segments.ssize(), [&](int64_t i) {
-    auto const begin = static_cast<uint32_t>(i * length);
-    segments[i] = {i == 0 ? 0 : guess_entry(chain, begin, smaller(begin + length, chain.size())), nowhere, 0, true};
-  });
-  auto const walk = [&](int64_t i) {
-    if (!segments[i].is_stale) return;
-    uint32_t at = segments[i].entry;
-    uint32_t items = 0;
-    for (auto const end = static_cast<uint32_t>((i + 1) * length); at < end;) {
-      chain_link const link = chain.at(at);
-      at = link.next;
-      items = smaller(items + link.items, count);
-    }
-    segments[i] = {segments[i].entry, at, items, false};
-  };
-  auto const correct = [&](int64_t i) {
-    chain_segment& next = segments[i + 1];
-    next.is_stale = segments[i].exit != nowhere && segments[i].exit != next.entry;
-    if (next.is_stale) next.entry = segments[i].exit;
-    return next.is_stale;
-  };
-  do {
-    group.for_each(segments.ssize() - 1, walk);
-  } while (group.sum(segments.ssize() - 1, correct) > 0);
-  group.exclusive_scan(
-      segments.ssize(), [&](int64_t i) { return segments[i].items; },
-      [&](int64_t i, int64_t before, int64_t) { segments[i].items = static_cast<uint32_t>(smaller(before, count)); });
-}
+/// The three steps of following a chain through the first `count` items, which is below 2^31.
+template <class Chain>
+class chain_walk {
+ public:
+  /// `room` holds a segment or more.
+  BITSPAN_HOST_DEVICE chain_walk(Chain const& chain, uint32_t count, span<chain_segment> room)
+      : chain_{chain},
+        count_{count},
+        length_{larger(divide_up(chain.size(), room.ssize()), chain.shortest_segment())},
+        segments_{room.first(larger(divide_up(chain.size(), length_), 1))} {}
 
-/// Calls `visit(position, link, items_before)` for the links that hold the first `count` items, and returns whether
-/// they all fit. If they do not, it may visit false links too. `count` is below 2^31. `room` is shared by the group.
-template <class Group, class Chain, class Visit>
-BITSPAN_HOST_DEVICE bool follow_chain(Group group, Chain const& chain, uint32_t count, span<chain_segment> room,
-                                      Visit const& visit) {
-  auto const length = static_cast<uint32_t>(larger(divide_up(chain.size(), room.ssize()), chain.shortest_segment()));
-  auto const segments = room.first(larger(divide_up(chain.size(), length), 1));
-  settle_segments(group, chain, count, length, segments);
-  return 0 == group.sum(segments.ssize(), [&](int64_t i) {
-    uint32_t const end = i + 1 == segments.ssize() ? nowhere : static_cast<uint32_t>((i + 1) * length);
-    for (uint32_t at = segments[i].entry, before = segments[i].items; at < end && before < count;) {
-      auto const link = chain.at(at);
-      if (link.next == nowhere) return 1;
-      visit(at, link, before);
+  BITSPAN_HOST_DEVICE int64_t segments() const { return segments_.ssize(); }
+
+  /// Step 1, for each segment by any lane.
+  BITSPAN_HOST_DEVICE void guess(int64_t i) const {
+    segments_[i] = {i == 0 ? 0 : guess_entry(chain_, start(i), smaller(start(i + 1), chain_.size())), nowhere, 0, true};
+    measure(i);
+  }
+
+  /// Step 2, by one group. Gives each segment its true entry and the items before it, up to the first link that does
+  /// not fit. A lane takes segments that follow each other, so there are no more rounds than lanes.
+  template <class Group>
+  BITSPAN_HOST_DEVICE void settle(Group group) const {
+    int64_t const share = divide_up(segments(), group.size());
+    int64_t const lanes = divide_up(segments(), share);
+    do {
+      group.for_each(lanes, [&](int64_t lane) {
+        for (int64_t i = lane * share; i < smaller((lane + 1) * share, segments()); ++i) {
+          if (i > lane * share) correct(i);
+          measure(i);
+        }
+      });
+    } while (group.sum(lanes - 1, [&](int64_t lane) { return correct((lane + 1) * share); }) > 0);
+    group.exclusive_scan(
+        segments(), [&](int64_t i) { return segments_[i].items; },
+        [&](int64_t i, int64_t sum, int64_t) { segments_[i].items = static_cast<uint32_t>(smaller(sum, count_)); });
+  }
+
+  /// Step 3, for each segment by any lane. Calls `use(position, link, items_before)` for its links, and returns
+  /// whether they all fit. If some segment's do not, later ones may have false links.
+  template <class Use>
+  BITSPAN_HOST_DEVICE bool visit(int64_t i, Use const& use) const {
+    uint32_t const end = start(i + 1);
+    for (uint32_t at = segments_[i].entry, before = segments_[i].items; at < end && before < count_;) {
+      auto const link = chain_.at(at);
+      if (link.next == nowhere) return false;
+      use(at, link, before);
       at = link.next;
       before += link.items;
     }
-    return 0;
-  });
+    return true;
+  }
+
+ private:
+  BITSPAN_HOST_DEVICE uint32_t start(int64_t i) const {
+    return i == segments() ? nowhere : static_cast<uint32_t>(i * length_);
+  }
+
+  /// Nothing depends on the last segment's exit or items, so a chain of one segment is walked only once.
+  BITSPAN_HOST_DEVICE void measure(int64_t i) const {
+    if (!segments_[i].is_stale || i + 1 == segments()) return;
+    uint32_t at = segments_[i].entry;
+    uint32_t items = 0;
+    for (uint32_t const end = start(i + 1); at < end;) {
+      chain_link const link = chain_.at(at);
+      at = link.next;
+      items = smaller(items + link.items, count_);
+    }
+    segments_[i] = {segments_[i].entry, at, items, false};
+  }
+
+  /// Returns whether the segment before leads somewhere else than was thought.
+  BITSPAN_HOST_DEVICE bool correct(int64_t i) const {
+    uint32_t const entry = segments_[i - 1].exit;
+    if (entry == nowhere || entry == segments_[i].entry) return false;
+    segments_[i].entry = entry;
+    segments_[i].is_stale = true;
+    return true;
+  }
+
+  Chain chain_;
+  uint32_t count_;
+  int64_t length_;
+  span<chain_segment> segments_;
+};
+
+/// All three steps by one group, which shares `room`. Returns whether the chain holds `count` items.
+template <class Group, class Chain, class Use>
+BITSPAN_HOST_DEVICE bool follow_chain(Group group, Chain const& chain, uint32_t count, span<chain_segment> room,
+                                      Use const& use) {
+  chain_walk const walk{chain, count, room};
+  group.for_each(walk.segments(), [&](int64_t i) { walk.guess(i); });
+  walk.settle(group);
+  return group.sum(walk.segments(), [&](int64_t i) { return !walk.visit(i, use); }) == 0;
 }
 
 }  // namespace formats::parquet

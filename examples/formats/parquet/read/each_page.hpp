@@ -12,8 +12,7 @@ struct page_lists {
   std::vector<int32_t> small;
   std::vector<int32_t> large;
 
-  /// `size` is in bytes or in values, whichever the work goes by.
-  void add(int32_t page, int64_t size) { (size < 1 << 16 ? small : large).push_back(page); }
+  void add(int32_t page, int64_t items) { (items < 1 << 16 ? small : large).push_back(page); }
 };
 
 template <int Lanes>

@@ -78,28 +78,19 @@ BITSPAN_HOST_DEVICE bool mark_runs(Group group, hybrid_stream stream, uint32_t c
   });
 }
 
-inline constexpr uint32_t numbers_per_mark = 1024;
-
-/// Fills `out`, a warp for each mark. Returns the largest number, or -1 if the bytes run out first.
+/// Writes numbers [begin, end) to their places in `out`, given the mark of `begin`. Returns the largest.
 template <class Group>
-BITSPAN_HOST_DEVICE int64_t decode_hybrid(Group group, hybrid_stream stream, span<chain_segment> room,
-                                          span<run_mark> marks, span<uint32_t> out) {
-  auto const count = static_cast<uint32_t>(out.size());
-  if (!mark_runs<numbers_per_mark>(group, stream, count, room, marks)) return -1;
-  auto const warp = group.subgroup();
+BITSPAN_HOST_DEVICE uint32_t decode_hybrid(Group warp, hybrid_stream stream, run_mark mark, uint32_t begin,
+                                           uint32_t end, span<uint32_t> out) {
   uint32_t largest = 0;
-  auto const decode = [&](hybrid_run const& run, uint32_t first, uint32_t from, uint32_t to) {
+  stream.for_each_run(mark, begin, end, [&](hybrid_run const& run, uint32_t first, uint32_t from, uint32_t to) {
     for (uint32_t i = from + warp.rank(); i < to; i += warp.size()) {
       uint32_t const number = stream.number(run, run.is_packed ? i - first : 0);
       largest = larger(largest, number);
       out[i] = number;
     }
-  };
-  for (uint32_t mark = group.rank() / warp.size(); mark * numbers_per_mark < count;
-       mark += group.size() / warp.size()) {
-    stream.for_each_run(marks[mark], mark * numbers_per_mark, smaller((mark + 1) * numbers_per_mark, count), decode);
-  }
-  return group.all_reduce(largest, [](uint32_t a, uint32_t b) { return a < b ? b : a; });
+  });
+  return warp.all_reduce(largest, [](uint32_t a, uint32_t b) { return a < b ? b : a; });
 }
 
 }  // namespace formats::parquet

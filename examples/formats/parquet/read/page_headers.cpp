@@ -5,6 +5,7 @@
 #include "parquet/read/thrift_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace formats::parquet {
 namespace {
@@ -29,26 +30,50 @@ void read_v2_fields(thrift_reader& in, page_header& page) {
   });
 }
 
-/// A header does not state its size, so this reads a little, and more only if that was too little.
-bool read_header(source const& file, int64_t end, page_header& page) {
-  int64_t const most = std::min(end - page.offset, max_page_header_size);
-  for (int64_t size = 256;; size *= 16) {
-    auto const bytes = file.read({page.offset, std::min(size, most)});
-    thrift_reader in{view_of(bytes)};
-    page_header read = page;
-    in.structure([&](int64_t id) {
-      if (id == 1) read.type = in.i32<page_type>();
-      if (id == 2) read.size = in.i32();
-      if (id == 3) read.stored_size = in.i32();
-      if (id == 4) read.checksum = static_cast<uint32_t>(in.i32());
-      if (id == 5 || id == 7) read_v1_fields(in, read, id == 5);
-      if (id == 8) read_v2_fields(in, read);
-    });
-    read.header_size = static_cast<int32_t>(in.position());
-    if (!in.failed()) page = read;
-    if (!in.failed() || size >= most) return !in.failed();
-  }
+/// Returns whether the bytes hold all of a header.
+bool parse_header(bytes_view bytes, page_header& page) {
+  thrift_reader in{bytes};
+  in.structure([&](int64_t id) {
+    if (id == 1) page.type = in.i32<page_type>();
+    if (id == 2) page.size = in.i32();
+    if (id == 3) page.stored_size = in.i32();
+    if (id == 4) page.checksum = static_cast<uint32_t>(in.i32());
+    if (id == 5 || id == 7) read_v1_fields(in, page, id == 5);
+    if (id == 8) read_v2_fields(in, page);
+  });
+  page.header_size = static_cast<int32_t>(in.position());
+  if (page.compressed_by == compression::none) page.size = page.stored_size;
+  return !in.failed();
 }
+
+/// A header does not state its size, so this reads a little, and more only if that was too little. Among small pages
+/// it reads the next headers too.
+class header_window {
+ public:
+  header_window(source const& file, int64_t end) : file_{file}, end_{end} {}
+
+  /// For offsets that ascend. Fills in a page that knows its place.
+  std::optional<page_header> read(page_header const& blank) {
+    int64_t const most = std::min(end_ - blank.offset, max_page_header_size);
+    int64_t const stride = blank.offset - std::exchange(last_, blank.offset);
+    for (int64_t size = stride < small_page ? 32 << 10 : 256;; size *= 16) {
+      auto const held = view_of(bytes_).subspan(std::min(blank.offset - begin_, std::ssize(bytes_)));
+      if (page_header page = blank; !held.empty() && parse_header(held, page)) return page;
+      if (held.ssize() >= most) return std::nullopt;
+      begin_ = blank.offset;
+      bytes_ = file_.read({begin_, std::min(size, most)});
+    }
+  }
+
+ private:
+  static constexpr int64_t small_page = 2048;
+
+  source const& file_;
+  int64_t end_;
+  int64_t last_ = -small_page;
+  int64_t begin_ = 0;
+  std::vector<uint8_t> bytes_;
+};
 
 bool suits(encoding values, physical_type type) {
   using enum physical_type;
@@ -128,12 +153,14 @@ std::vector<page_header> read_page_headers(source const& file, footer const& met
 
   std::vector<page_header> pages;
   std::shared_ptr<page_header const> dictionary;
+  header_window headers{file, chunk.end};
   for (; missing > 0; ++next.ordinal) {
-    page_header page = next;
     auto const expect = [&](bool condition, std::string_view cause) {
-      if (!condition) fail_at(layout, leaf, page, cause);
+      if (!condition) fail_at(layout, leaf, next, cause);
     };
-    expect(read_header(file, chunk.end, page), "its header is damaged or missing");
+    auto parsed = headers.read(next);
+    if (!parsed) fail_at(layout, leaf, next, "its header is damaged or missing");
+    page_header& page = *parsed;
     next.offset = page.body().offset + page.stored_size;
     expect(page.stored_size >= 0 && next.offset <= chunk.end, "it runs past the end of its column chunk");
     bool const is_dictionary = page.type == page_type::dictionary;

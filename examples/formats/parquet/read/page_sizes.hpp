@@ -27,16 +27,28 @@ inline int64_t level_marks(page_header const& page, level_test top) {
   return bitspan::num_bitmask_words(page.count) * ((top.max_repetition > 0 ? 1 : 0) + (top.min_definition > 0 ? 1 : 0));
 }
 
+/// Its values are cut likewise, into slices.
+inline constexpr int32_t slice_size = 4096;
+inline constexpr int32_t segments_per_slice = 32;
+
+/// The most segments into which the chain of a page's PLAIN strings is cut.
+BITSPAN_HOST_DEVICE inline int64_t string_segments(int64_t values) {
+  return smaller(divide_up(values, slice_size) * segments_per_slice, divide_up(values, 16));
+}
+
 /// What it takes to reach any of a page's `values` without reading those before it. A multiple of 8.
 inline int64_t unpacked_value_size(page_header const& page, leaf_type const& type, int64_t values) {
   int64_t const table = round_up((values + 1) * 4, 8);
   switch (page.values) {
-    case encoding::plain: return type.physical == physical_type::byte_array ? table : 0;
+    case encoding::plain:
+      return type.physical == physical_type::byte_array
+                 ? table + string_segments(values) * int64_t{sizeof(chain_segment)}
+                 : 0;
     case encoding::delta_binary_packed: return table * (type.width / 4);
     case encoding::delta_byte_array: return table * 3;
-    case encoding::byte_stream_split: return round_up(std::max(page.size, page.stored_size), 8);
+    case encoding::byte_stream_split: return round_up(page.size, 8);
     case encoding::delta_length_byte_array: return table;
-    default: return table + divide_up(values, numbers_per_mark) * 8;
+    default: return table + divide_up(values, slice_size) * 8;
   }
 }
 

@@ -19,9 +19,11 @@ std::string_view describe(fault code) {
 }  // namespace
 
 void pass::check() const {
-  if (auto const error = errors.raised()) {
-    fail_at(layout, leaf_of_page.at(error->where), *headers.at(error->where), describe(error->code));
-  }
+  if (auto const error = errors.raised()) refuse(error->code, error->where);
+}
+
+void pass::refuse(fault cause, int64_t page) const {
+  fail_at(layout, leaf_of_page.at(page), *headers.at(page), describe(cause));
 }
 
 pass_view pass::view() const {

@@ -122,6 +122,7 @@ struct pass {
 
   /// Waits for the kernels so far, and throws a format_error if one met bad data.
   void check() const;
+  [[noreturn]] void refuse(fault cause, int64_t page) const;
   pass_view view() const;
   /// For each leaf, the rows that begin before each of its data pages and after the last.
   std::vector<std::vector<int64_t>> page_rows() const;

@@ -83,25 +83,27 @@ BITSPAN_HOST_DEVICE void write_plain(Group warp, column const& values, storage c
 std::vector<body_job> plan_bodies(page_set const& set, page_streams const& streams, std::vector<page_body>& bodies) {
   std::vector<body_job> jobs;
   jobs.reserve(set.pages.size() + set.chunks.size());
-  auto const add = [&](body_job job, int64_t count, int64_t plain_size) {
+  auto const add = [&](body_job job, encoding values, int64_t count, int64_t plain_size) {
     int64_t front = 0;
     for (bytes_view const stream : job.streams) front += stream.ssize();
     job.plain_begin = round_up((jobs.empty() ? 0 : jobs.back().end) + front, 16);
     job.begin = job.plain_begin - front;
     job.end = job.plain_begin + plain_size;
     jobs.push_back(job);
-    bodies.push_back({job.chunk, job.is_dictionary, count, {}});
+    bodies.push_back({job.chunk, job.is_dictionary, values, count, {}});
   };
   for (std::size_t i = 0; i < set.pages.size(); ++i) {
     page_job const& page = set.pages[i];
     chunk_job const& chunk = set.chunks[page.chunk];
     column const& entries = chunk.distinct.entries;
-    if (chunk.distinct.built && page.ordinal == 0) {
-      add({page.chunk, true, {0, entries.size}}, entries.size, dictionary_size(entries, chunk.stored));
+    bool const is_indexed = page.ordinal < chunk.indexed_pages;
+    if (is_indexed && page.ordinal == 0) {
+      add({page.chunk, true, {0, entries.size}}, encoding::plain, entries.size, dictionary_size(entries, chunk.stored));
     }
     auto const own = view_of(streams.encoded).subspan(i * streams_per_page);
-    add({page.chunk, false, page.extent.entries, {own[0], own[1], own[2]}}, page.extent.levels,
-        chunk.distinct.built ? 0 : page.extent.plain_size);
+    add({page.chunk, false, page.extent.entries, {own[0], own[1], own[2]}},
+        is_indexed ? encoding::dictionary : encoding::plain, page.extent.levels,
+        is_indexed ? 0 : page.extent.plain_size);
   }
   return jobs;
 }

@@ -1,5 +1,4 @@
-// Stages 1 and 2: the bounds and sizes of pages, and the choice between a dictionary and PLAIN.
-#include "common/bit_packing.hpp"
+// Stage 1: the bounds and sizes of pages.
 #include "common/error.hpp"
 #include "parquet/write/pages.hpp"
 
@@ -10,8 +9,6 @@ namespace {
 
 constexpr int64_t page_rows = 20'000;
 constexpr int64_t page_bytes = 1 << 20;  // On average over a chunk.
-constexpr int64_t small_dictionary = 1 << 20;
-constexpr int64_t largest_dictionary = 64 << 20;
 
 /// Appends the path to a leaf, with room for the level sums of `pages` pages.
 void add_path(context& ctx, page_set& set, std::vector<path_field>& all, std::vector<storage> const& stored,
@@ -77,7 +74,7 @@ page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> cons
                              static_cast<int32_t>(row / step),
                              {row, smaller(row + step, rows)}});
       }
-      set.chunks.push_back({values, stored[leaf], leaf, static_cast<int32_t>(paths.size()), fields[leaf].depth, {}});
+      set.chunks.push_back({values, stored[leaf], leaf, static_cast<int32_t>(paths.size()), fields[leaf].depth});
       add_path(ctx, set, paths, stored, each.rows, leaf, divide_up(rows, step));
     }
   }
@@ -90,35 +87,6 @@ page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> cons
     }
   }
   return set;
-}
-
-void choose_dictionaries(context& ctx, page_set& set) {
-  std::vector<page_extent> totals(set.chunks.size());
-  for (page_job const& page : set.pages) {
-    totals[page.chunk].values += page.extent.values;
-    totals[page.chunk].plain_size += page.extent.plain_size;
-  }
-  std::vector<dictionary_request> requests;
-  std::vector<std::size_t> requesters;
-  for (std::size_t i = 0; i < set.chunks.size(); ++i) {
-    if (totals[i].values == 0 || set.chunks[i].stored.physical == physical_type::boolean) continue;
-    requests.push_back({set.chunks[i].values, larger(totals[i].values / 2, small_dictionary / 4), largest_dictionary});
-    requesters.push_back(i);
-  }
-  if (requests.empty()) return;
-
-  dictionary_set const built = build_dictionaries(ctx, requests);
-  set.storage.owners.insert(set.storage.owners.end(), built.storage.owners.begin(), built.storage.owners.end());
-  for (std::size_t i = 0; i < requests.size(); ++i) {
-    dictionary const& found = built.dictionaries[i];
-    if (!found.built) continue;
-    chunk_job& chunk = set.chunks[requesters[i]];
-    page_extent const& plain = totals[requesters[i]];
-    int64_t const entries = dictionary_size(found.entries, chunk.stored);
-    int64_t const size = entries + packed_size(plain.values, bit_width(static_cast<uint32_t>(found.entries.size - 1)));
-    // A large dictionary costs readers memory and compresses badly, so it must save more.
-    if (size * (entries <= small_dictionary ? 1 : 2) < plain.plain_size) chunk.distinct = found;
-  }
 }
 
 }  // namespace formats::parquet::inline SIDE

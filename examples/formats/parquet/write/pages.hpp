@@ -23,7 +23,8 @@ struct chunk_job {
   int32_t field = 0;
   int32_t first_field = 0;  // Its path, among all the path fields.
   int32_t depth = 0;
-  dictionary distinct;  // Not `built` for a PLAIN chunk.
+  dictionary distinct;
+  int32_t indexed_pages = 0;  // The first pages hold indexes into the dictionary, and the others are PLAIN.
 };
 
 /// What can be known of a data page before its encoding is chosen.
@@ -45,6 +46,7 @@ struct page_job {
 struct page_body {
   int32_t chunk = 0;
   bool is_dictionary = false;
+  encoding values = encoding::plain;
   int64_t count = 0;  // Levels, or the entries of a dictionary.
   bytes_view bytes;
 };
@@ -71,7 +73,7 @@ struct page_set {
 page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> const& stored,
                    std::vector<batch> const& batches);
 
-/// Gives a dictionary to each chunk that one makes smaller. The others fall back to PLAIN.
+/// Gives each chunk a dictionary for as many pages as 1 MiB of entries serves, if that makes those pages smaller.
 void choose_dictionaries(context& ctx, page_set& set);
 
 page_streams encode_streams(context& ctx, page_set const& set);

@@ -103,11 +103,9 @@ class chunked_writer final : public writer {
     std::vector<int64_t> header_ends{0};
     for (std::size_t i = 0; i < bodies.size(); ++i) {
       page_body const& body = bodies[i];
-      bool const has_indexes = !body.is_dictionary && set.chunks[body.chunk].distinct.built;
       require(larger(body.bytes.ssize(), stored[i].ssize()) <= std::numeric_limits<int32_t>::max(),
               "a page would be over 2 GiB");
-      append_page_header(headers, {body.is_dictionary, has_indexes ? encoding::dictionary : encoding::plain, body.count,
-                                   body.bytes.ssize(), stored[i].ssize()});
+      append_page_header(headers, {body.is_dictionary, body.values, body.count, body.bytes.ssize(), stored[i].ssize()});
       int64_t const header_size = std::ssize(headers) - header_ends.back();
       header_ends.push_back(std::ssize(headers));
 
