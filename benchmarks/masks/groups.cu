@@ -50,6 +50,19 @@ __global__ void vote_raw(int32_t const* values, int64_t n, uint32_t* out) {
   if (threadIdx.x % 32 == 0 && i < n) out[i / 32] = votes;
 }
 
+/// The same from `first_bit` on, where each word has two writers.
+__global__ void vote_raw_at_offset(int32_t const* values, int64_t n, uint32_t* out) {
+  int64_t const i = thread_index();
+  uint32_t const votes = __ballot_sync(~0U, i < n && values[i] > 0);
+  if (threadIdx.x % 32 != 0 || i >= n) return;
+  uint64_t const mask = (n - i >= 32 ? 0xFFFFFFFF : (uint64_t{1} << (n - i)) - 1) << first_bit;
+  uint64_t const bits = uint64_t{votes} << first_bit;
+  for (int k = 0; k < 2 && mask >> 32 * k != 0; ++k) {
+    atomicAnd(out + i / 32 + k, static_cast<uint32_t>((bits | ~mask) >> 32 * k));
+    atomicOr(out + i / 32 + k, static_cast<uint32_t>(bits >> 32 * k));
+  }
+}
+
 template <class Values>
 __global__ void invert(Values in, Values out, int64_t n) {
   if (int64_t const i = thread_index(); i < n) out[i] = ~in[i];
@@ -90,11 +103,15 @@ void groups(harness const& timer, int64_t n) {
   unsigned const blocks = blocks_for(n);
   auto const random = random_values(n);
   auto const values = random.view();
-  auto const votes = in.view(0, 0);
   auto const positive = [=] __device__(int64_t i) { return values[i] > 0; };
-  timer.run(n, {"kernel_store_ballot", 4 * n, n / 8, [&](int) { vote<<<blocks, threads, 0, stream>>>(values, votes); },
-                [&] { return wrong_bits(votes, positive); },
-                [&](int) { vote_raw<<<blocks, threads, 0, stream>>>(values.data(), n, votes.words()); }});
+  for (int64_t const begin : {int64_t{0}, first_bit}) {
+    auto const votes = in.view(0, begin);
+    auto const raw = begin == 0 ? vote_raw : vote_raw_at_offset;
+    timer.run(n, {begin == 0 ? "kernel_store_ballot" : "kernel_store_ballot/offset", 4 * n, n / 8,
+                  [&](int) { vote<<<blocks, threads, 0, stream>>>(values, votes); },
+                  [&] { return wrong_bits(votes, positive); },
+                  [&](int) { raw<<<blocks, threads, 0, stream>>>(values.data(), n, votes.words()); }});
+  }
 
   array<int32_t> const results{n};
   auto const out = results.view();

@@ -14,11 +14,16 @@ using bitspan::check_cuda;
 
 std::shared_ptr<void> allocate(int64_t bytes) {
   void* memory = nullptr;
-  check_cuda(cudaMalloc(&memory, bytes));
-  return {memory, cudaFree};
+  check_cuda(cudaMallocAsync(&memory, bytes, nullptr));
+  return {memory, [](void* block) { cudaFreeAsync(block, nullptr); }};
 }
 
 harness::harness(options chosen) : options_{std::move(chosen)} {
+  // The driver clears memory that it gets back, in the background, which would slow the next case. A pool keeps it.
+  cudaMemPool_t pool = nullptr;
+  uint64_t keep_all = UINT64_MAX;
+  check_cuda(cudaDeviceGetDefaultMemPool(&pool, 0));
+  check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
   cudaStream_t stream = nullptr;
   check_cuda(cudaStreamCreate(&stream));
   stream_ = {stream, cudaStreamDestroy};

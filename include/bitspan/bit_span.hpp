@@ -25,7 +25,7 @@ class bit_span {
 
   /// From a span, an array or a container, which must hold the range.
   template <class Words, if_container<Words> = 0>
-  BITSPAN_HOST_DEVICE constexpr bit_span(Words&& words, int64_t begin_bit, int64_t end_bit)
+  BITSPAN_HOST_DEVICE constexpr bit_span(Words&& words, detail::integer begin_bit, detail::integer end_bit)
       : words_{detail::data_of(words)}, begin_{begin_bit}, end_{end_bit}, space_{detail::space_of<Words>()} {
     detail::require_range(begin_bit, end_bit, bits_in(words));
   }
@@ -37,7 +37,7 @@ class bit_span {
 
   /// From a pointer, which is trusted to hold the range.
   template <class Words, if_pointer<Words> = 0>
-  BITSPAN_HOST_DEVICE constexpr bit_span(Words const& words, int64_t begin_bit, int64_t end_bit,
+  BITSPAN_HOST_DEVICE constexpr bit_span(Words const& words, detail::integer begin_bit, detail::integer end_bit,
                                          memory_space where = memory_space::any)
       : words_{words}, begin_{begin_bit}, end_{end_bit}, space_{where} {
     detail::require_range(begin_bit, end_bit, end_bit);
@@ -98,10 +98,14 @@ class bit_span {
     detail::require(!is_absent() || empty(), "bitspan: the destination is an absent mask");
     int64_t const first = begin_ + position;
     int64_t const last = detail::min(first + detail::min<int64_t>(count, detail::width<T>), end_);
-    for (int64_t at = first; at < last;) {  // Word by word, so that only a partly written word is read.
-      int64_t const stop = detail::min(last, (word_index<Word>(at) + 1) * detail::width<Word>);
-      set_mask_offset_word(words_, 0, at, stop, static_cast<Word>(value >> (at - first)));
-      at = stop;
+    if constexpr (sizeof(T) <= sizeof(Word)) {
+      set_mask_offset_word(words_, 0, first, last, static_cast<Word>(value));
+    } else {
+      for (int64_t at = first; at < last;) {  // Word by word, so that only a partly written word is read.
+        int64_t const stop = detail::min(last, (word_index<Word>(at) + 1) * detail::width<Word>);
+        set_mask_offset_word(words_, 0, at, stop, static_cast<Word>(value >> (at - first)));
+        at = stop;
+      }
     }
   }
 
@@ -124,9 +128,9 @@ class bit_span {
 };
 
 template <class Word>
-bit_span(Word*, int64_t, int64_t) -> bit_span<Word>;
+bit_span(Word*, detail::integer, detail::integer) -> bit_span<Word>;
 template <class Word>
-bit_span(Word*, int64_t, int64_t, memory_space) -> bit_span<Word>;
+bit_span(Word*, detail::integer, detail::integer, memory_space) -> bit_span<Word>;
 template <class Words, class... Range, stl::enable_if_t<detail::has<detail::data_and_size, Words>, int> = 0>
 bit_span(Words&&, Range...) -> bit_span<detail::element_of<Words>>;
 template <class Word, size_t N>

@@ -15,14 +15,14 @@ class device_mask {
 
   /// For a verb to write. Only the last word is initialised, because a write that ends inside it keeps its other bits.
   template <class Device>
-  device_mask(Device const& gpu, int64_t size) : size_{size} {
+  device_mask(Device const& gpu, detail::integer size) : size_{size} {
     detail::require_range(0, size, size);
-    words_ = detail::allocate<Word>(gpu.allocator(), static_cast<size_t>(num_bitmask_words<Word>(size)), gpu.stream());
-    if (intra_word_index<Word>(size) != 0) set(words().last(1), false, gpu.stream());
+    words_ = detail::allocate<Word>(gpu.allocator(), static_cast<size_t>(num_bitmask_words<Word>(size_)), gpu.stream());
+    if (intra_word_index<Word>(size_) != 0) set(words().last(1), false, gpu.stream());
   }
 
   template <class Device>
-  device_mask(Device const& gpu, int64_t size, bool value) : device_mask{gpu, size} {
+  device_mask(Device const& gpu, detail::integer size, bool value) : device_mask{gpu, size} {
     if (size > 0) set(words(), value, gpu.stream());
   }
 

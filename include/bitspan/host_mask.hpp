@@ -12,9 +12,10 @@ template <class Word = bitmask_type>
 class host_mask {
  public:
   host_mask() = default;
-  explicit host_mask(int64_t size, bool value = false) {
+  explicit host_mask(detail::integer size, bool value = false) {
     detail::require_range(0, size, size);
-    words_.assign(static_cast<size_t>(num_bitmask_words<Word>(size)), value ? static_cast<Word>(~Word{0}) : Word{0});
+    words_.assign(static_cast<size_t>(num_bitmask_words<Word>(size.value)),
+                  value ? static_cast<Word>(~Word{0}) : Word{0});
     padding_ = static_cast<int>(intra_word_index<Word>(-size));
   }
 

@@ -14,11 +14,12 @@ class span_2d {
 
   constexpr span_2d() = default;
 
-  BITSPAN_HOST_DEVICE constexpr span_2d(span<T, Space> elements, int64_t rows, int64_t columns)
+  BITSPAN_HOST_DEVICE constexpr span_2d(span<T, Space> elements, detail::integer rows, detail::integer columns)
       : span_2d{elements, rows, columns, columns} {}
 
-  BITSPAN_HOST_DEVICE constexpr span_2d(span<T, Space> elements, int64_t rows, int64_t columns, int64_t pitch)
-      : elements_{elements}, rows_{rows}, columns_{columns}, pitch_{columns == 0 ? 0 : pitch} {
+  BITSPAN_HOST_DEVICE constexpr span_2d(span<T, Space> elements, detail::integer rows, detail::integer columns,
+                                        detail::integer pitch)
+      : elements_{elements}, rows_{rows}, columns_{columns}, pitch_{columns == 0 ? 0 : pitch.value} {
     detail::require(rows >= 0 && columns >= 0 && pitch >= columns,
                     "bitspan: no matrix has %lld rows of %lld at a pitch of %lld", rows, columns, pitch);
     int64_t const spare = elements.ssize() - columns;  // Divided, since the product could overflow.
@@ -49,7 +50,8 @@ class span_2d {
 };
 
 template <class Container, class... Sizes>
-span_2d(Container&&, int64_t, Sizes...) -> span_2d<detail::element_of<Container>, detail::space_of<Container>()>;
+span_2d(Container&&, detail::integer, Sizes...)
+    -> span_2d<detail::element_of<Container>, detail::space_of<Container>()>;
 
 template <class T>
 using device_span_2d = span_2d<T, memory_space::device>;

@@ -274,8 +274,7 @@ BITSPAN_HOST_DEVICE constexpr Word get_mask_offset_word(Words const& source, Ind
                                                         Begin source_begin_bit, End source_end_bit) {
   detail::placement<Word> const at{static_cast<int64_t>(destination_word_index), static_cast<int64_t>(source_begin_bit),
                                    static_cast<int64_t>(source_end_bit)};
-  if (at.bits == 0) return 0;
-  Word const low = source[at.word];
+  Word const low = at.bits > 0 ? source[at.word] : Word{0};
   Word const high = at.reaches_next_word() ? source[at.word + 1] : Word{0};
   return static_cast<Word>(funnel_shift(low, high, at.shift) & at.mask());
 }
@@ -299,6 +298,23 @@ BITSPAN_HOST_DEVICE constexpr void set_mask_offset_word(Words&& destination, Ind
 
 // ---- Counting and moving the bits of a word
 
+namespace detail {
+
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr Word in_each_byte(int byte) {
+  return static_cast<Word>(0x0101010101010101U * static_cast<uint8_t>(byte));
+}
+
+/// Byte `k` of the result is the number of set bits in bytes 0 to `k`.
+template <class Word>
+BITSPAN_HOST_DEVICE constexpr Word running_counts(Word word) {
+  word = static_cast<Word>(word - (word >> 1 & in_each_byte<Word>(0x55)));
+  word = static_cast<Word>((word & in_each_byte<Word>(0x33)) + (word >> 2 & in_each_byte<Word>(0x33)));
+  return static_cast<Word>(((word + (word >> 4)) & in_each_byte<Word>(0x0F)) * in_each_byte<Word>(1));
+}
+
+}  // namespace detail
+
 template <class Word>
 BITSPAN_HOST_DEVICE constexpr int popcount(Word word) {
   static_assert(stl::is_unsigned_v<Word>, "bitspan: a word is unsigned");
@@ -309,11 +325,7 @@ BITSPAN_HOST_DEVICE constexpr int popcount(Word word) {
     return __builtin_popcountll(word);
 #endif
   }
-  uint64_t sums = word;  // Of 2 bits, then of 4, then of 8.
-  sums -= sums >> 1 & 0x5555555555555555U;
-  sums = (sums & 0x3333333333333333U) + (sums >> 2 & 0x3333333333333333U);
-  sums = (sums + (sums >> 4)) & 0x0F0F0F0F0F0F0F0FU;
-  return static_cast<int>(sums * 0x0101010101010101U >> 56);
+  return static_cast<int>(detail::running_counts<uint64_t>(word) >> 56);
 }
 
 /// The place of the lowest set bit, or the width for a word of zeros.
@@ -328,6 +340,9 @@ BITSPAN_HOST_DEVICE constexpr int lowest_set_bit(Word word) {
 /// The place of the highest set bit, or -1 for a word of zeros.
 template <class Word>
 BITSPAN_HOST_DEVICE constexpr int highest_set_bit(Word word) {
+#ifdef __CUDA_ARCH__
+  if (sizeof(Word) <= 4 && !__builtin_is_constant_evaluated()) return 31 - __clz(static_cast<int>(word));
+#endif
   for (int step = 1; step < detail::width<Word>; step *= 2) word |= static_cast<Word>(word >> step);
   return popcount(word) - 1;
 }
@@ -345,9 +360,9 @@ BITSPAN_HOST_DEVICE constexpr int select_in_word(Word word, int rank) {
 /// Reverses the bits of each byte: least significant first (Arrow, Parquet) to most significant first (ORC), or back.
 template <class Word>
 BITSPAN_HOST_DEVICE constexpr Word flip_bit_order(Word word) {
-  auto const nibbles = static_cast<Word>(0x0F0F0F0F0F0F0F0FU);
-  auto const pairs = static_cast<Word>(0x3333333333333333U);
-  auto const bits = static_cast<Word>(0x5555555555555555U);
+  auto const nibbles = detail::in_each_byte<Word>(0x0F);
+  auto const pairs = detail::in_each_byte<Word>(0x33);
+  auto const bits = detail::in_each_byte<Word>(0x55);
   word = static_cast<Word>((word & nibbles) << 4 | (word >> 4 & nibbles));
   word = static_cast<Word>((word & pairs) << 2 | (word >> 2 & pairs));
   return static_cast<Word>((word & bits) << 1 | (word >> 1 & bits));
@@ -355,18 +370,20 @@ BITSPAN_HOST_DEVICE constexpr Word flip_bit_order(Word word) {
 
 namespace detail {
 
-/// To compress, each selected bit moves down by the number of gaps below it. Stage s moves by 2^s the bits for which
-/// that number has bit s set (Warren, Hacker's Delight, section 7-4).
+/// To compress a byte, each selected bit moves down by the number of gaps below it. Stage s moves by 2^s the bits for
+/// which that number has bit s set (Warren, Hacker's Delight, section 7-4). All bytes of a word move at once.
 template <class Word>
 struct compress_moves {
-  static constexpr int stages = sizeof(Word) == 1 ? 3 : sizeof(Word) == 4 ? 5 : 6;
-  Word moving[stages]{};
+  Word moving[3]{};
+  Word starts;  // Where each byte's bits begin in the compressed word.
 
-  BITSPAN_HOST_DEVICE constexpr explicit compress_moves(Word mask) {
-    auto gaps = static_cast<Word>(static_cast<Word>(~mask) << 1);
-    for (int stage = 0; stage < stages; ++stage) {
+  BITSPAN_HOST_DEVICE constexpr explicit compress_moves(Word mask)
+      : starts{static_cast<Word>(running_counts(mask) << 8)} {
+    auto const up = [](Word word, int by) { return static_cast<Word>(word << by & in_each_byte<Word>(0xFF << by)); };
+    Word gaps = up(static_cast<Word>(~mask), 1);
+    for (int stage = 0; stage < 3; ++stage) {
       Word odd = gaps;  // Becomes the parity of the gaps at and below each bit.
-      for (int step = 0; step < stages; ++step) odd ^= static_cast<Word>(odd << (1 << step));
+      for (int step = 0; step < 3; ++step) odd ^= up(odd, 1 << step);
       moving[stage] = odd & mask;
       mask = static_cast<Word>((mask ^ moving[stage]) | moving[stage] >> (1 << stage));
       gaps &= static_cast<Word>(~odd);
@@ -382,13 +399,23 @@ BITSPAN_HOST_DEVICE constexpr Word compress_bits(Word word, Word mask) {
 #if defined(__BMI2__) && !defined(__CUDACC__)
   if (!__builtin_is_constant_evaluated()) return static_cast<Word>(__builtin_ia32_pext_di(word, mask));
 #endif
-  detail::compress_moves<Word> const moves{mask};
-  word &= mask;
-  for (int stage = 0; stage < moves.stages; ++stage) {
-    Word const moved = word & moves.moving[stage];
-    word = static_cast<Word>((word ^ moved) | moved >> (1 << stage));
+  if constexpr (sizeof(Word) == 8) {  // In halves, as a GPU's shifts have 32 bits.
+    auto const half = [=](int at) {
+      return compress_bits(static_cast<uint32_t>(word >> at), static_cast<uint32_t>(mask >> at));
+    };
+    return half(0) | Word{half(32)} << popcount(static_cast<uint32_t>(mask));
+  } else {
+    detail::compress_moves<Word> const moves{mask};
+    word &= mask;
+    for (int stage = 0; stage < 3; ++stage) {
+      Word const moved = word & moves.moving[stage];
+      word = static_cast<Word>((word ^ moved) | moved >> (1 << stage));
+    }
+    Word packed = 0;
+    for (int at = 0; at < detail::width<Word>; at += 8)
+      packed |= static_cast<Word>((word >> at & 0xFF) << (moves.starts >> at & 31));
+    return packed;
   }
-  return word;
 }
 
 /// The low bits of `word`, spread to the places that `mask` selects (x86's PDEP).
@@ -397,11 +424,21 @@ BITSPAN_HOST_DEVICE constexpr Word expand_bits(Word word, Word mask) {
 #if defined(__BMI2__) && !defined(__CUDACC__)
   if (!__builtin_is_constant_evaluated()) return static_cast<Word>(__builtin_ia32_pdep_di(word, mask));
 #endif
-  detail::compress_moves<Word> const moves{mask};
-  for (int stage = moves.stages - 1; stage >= 0; --stage) {
-    word = static_cast<Word>((word & ~moves.moving[stage]) | (word << (1 << stage) & moves.moving[stage]));
+  if constexpr (sizeof(Word) == 8) {
+    auto const half = [=](int from, int at) {
+      return expand_bits(static_cast<uint32_t>(word >> from), static_cast<uint32_t>(mask >> at));
+    };
+    return half(0, 0) | Word{half(popcount(static_cast<uint32_t>(mask)), 32)} << 32;
+  } else {
+    detail::compress_moves<Word> const moves{mask};
+    Word spread = 0;
+    for (int at = 0; at < detail::width<Word>; at += 8)
+      spread |= static_cast<Word>((word >> (moves.starts >> at & 31) & 0xFF) << at);
+    for (int stage = 2; stage >= 0; --stage) {
+      spread = static_cast<Word>((spread & ~moves.moving[stage]) | (spread << (1 << stage) & moves.moving[stage]));
+    }
+    return spread & mask;
   }
-  return word & mask;
 }
 
 BITSPAN_END_NAMESPACE

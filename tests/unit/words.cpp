@@ -95,7 +95,7 @@ TEMPLATE_TEST_CASE("single bits", "[words]", uint8_t, uint32_t, uint64_t) {
     REQUIRE(bit_is_set(words.data(), i) == (bits[i] != 0));
     REQUIRE(bit_value_or(words.data(), i, turn % 2 == 0) == (bits[i] != 0));
     REQUIRE(bit_value_or(static_cast<TestType const*>(nullptr), i, turn % 2 == 0) == (turn % 2 == 0));
-    bits[i] = turn % 2;
+    bits[i] = turn % 2 != 0;
     if (sizeof(TestType) == 1 || turn % 4 < 2) {
       bits[i] != 0 ? set_bit_unsafe(words.data(), i) : clear_bit_unsafe(words.data(), i);
     } else if constexpr (sizeof(TestType) > 1) {

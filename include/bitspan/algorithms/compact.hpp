@@ -11,12 +11,11 @@ namespace detail {
 
 template <class T>
 struct compact_move : of_set_bits {
+  static constexpr int sparse = 2;  // A lane alone waits for each load in turn.
   span<T const> values;
   span<T> out;
   BITSPAN_HOST_DEVICE T load(int64_t position, int64_t, bool) const { return values[position]; }
-  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, T const& value) const {
-    if (rank < out.ssize()) out[rank] = value;
-  }
+  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, T const& value) const { out[rank] = value; }
 };
 
 template <class T>
@@ -24,8 +23,13 @@ struct expand_move : of_set_bits {
   static constexpr bool every_bit = true;
   span<T const> values;
   span<T> out;
+  BITSPAN_HOST_DEVICE void prefetch([[maybe_unused]] int64_t rank) const {
+#ifdef __CUDA_ARCH__
+    if (rank < room) asm volatile("prefetch.L2 [%0];" ::"l"(&values[rank]));
+#endif
+  }
   BITSPAN_HOST_DEVICE T load(int64_t, int64_t rank, bool is_set) const {
-    return is_set && rank < values.ssize() ? values[rank] : T{};
+    return is_set && rank < room ? values[rank] : T{};
   }
   BITSPAN_HOST_DEVICE void store(int64_t position, int64_t, T const& value) const {
     if (static_cast<uint64_t>(position) < out.size()) out[position] = value;
@@ -108,7 +112,7 @@ BITSPAN_HOST_DEVICE auto compact(On const& on, Mask const& mask, Values const& v
     detail::require_same_size(bits.size(), from.ssize());
     detail::require_disjoint(bits, from, to);
     using Move = detail::compact_move<typename detail::element_of_both<decltype(from), decltype(to)>::type>;
-    return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{}, from, to}), to.ssize());
+    return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{to.ssize()}, from, to}), to.ssize());
   }
 }
 
@@ -133,7 +137,7 @@ BITSPAN_HOST_DEVICE auto expand(On const& on, Mask const& mask, Values const& va
     detail::require_same_size(bits.size(), to.ssize());
     detail::require_disjoint(bits, from, to);
     using Move = detail::expand_move<typename detail::element_of_both<decltype(from), decltype(to)>::type>;
-    return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{}, from, to}), from.ssize());
+    return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{from.ssize()}, from, to}), from.ssize());
   }
 }
 

@@ -24,7 +24,11 @@ struct count_job {
     int64_t ones = 0;
     auto const add = [&ones](int64_t, int64_t, auto unit) { ones += detail::ones_in(unit); };
     if (bits.is_absent()) {
-      lanes.each(1, [&](int64_t) { ones = bits.size(); });
+      lanes.each(1, [&](int) { ones = bits.size(); });
+    } else if (detail::is_few_words(lanes, bits)) {
+      int few = 0;
+      detail::each_own_word(lanes, bits, [&few](Word word, Word mask) { few += bitspan::popcount<Word>(word & mask); });
+      ones = few;
     } else {
       detail::sweep(lanes, bits, aligned_source{{bits}}, add, add);
     }

@@ -71,7 +71,8 @@ BITSPAN_HOST_DEVICE void fill_where_clear(On const& on, Mask const& mask, Values
       auto const words = mask.elements();
       constexpr int word_bits = detail::width<typename Mask::element_type>;
       detail::require(mask.rows() == matrix.rows(), "bitspan: %lld masks for %lld rows", mask.rows(), matrix.rows());
-      detail::require_range(0, matrix.columns(), mask.columns() * word_bits);
+      detail::require(matrix.columns() <= mask.columns() * word_bits, "bitspan: masks of %lld bits for rows of %lld",
+                      mask.columns() * word_bits, matrix.columns());
       detail::fill_rows(on, bit_span{detail::input_values(on, words)}, mask.pitch() * word_bits, matrix, value);
     } else {
       auto const bits = detail::input(on, mask);

@@ -12,6 +12,7 @@ namespace detail {
 
 template <class F>
 struct call_move : of_set_bits {
+  static constexpr int resident_blocks = 0;
   F f;
   BITSPAN_HOST_DEVICE bool load(int64_t, int64_t, bool) const { return true; }
   BITSPAN_HOST_DEVICE void store(int64_t position, int64_t rank, bool) const { f(position, rank); }
@@ -21,9 +22,7 @@ template <class Index>
 struct index_move : of_set_bits {
   span<Index> out;
   BITSPAN_HOST_DEVICE Index load(int64_t position, int64_t, bool) const { return static_cast<Index>(position); }
-  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, Index position) const {
-    if (rank < out.ssize()) out[rank] = position;
-  }
+  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, Index position) const { out[rank] = position; }
 };
 
 template <class Index>
@@ -43,13 +42,37 @@ struct gathered_bit {
 };
 
 template <class In, class Index, class Word>
-struct scatter_bit {
+struct scatter_job {
+  struct update {
+    int64_t word;
+    Word mask;
+    Word value;
+  };
   bit_span<In const> bits;
   span<Index const> indices;
   bit_span<Word> out;
-  BITSPAN_HOST_DEVICE void operator()(int64_t i) const {
-    Index const index = indices[i];
-    if (detail::is_within(index, out.size())) out.set(static_cast<int64_t>(index), bits[i]);
+
+  BITSPAN_HOST_DEVICE update update_of(int64_t i) const {
+    if (i >= indices.ssize() || !detail::is_within(indices[i], out.size())) return {-1, 0, 0};
+    int64_t const bit = out.begin_bit() + static_cast<int64_t>(indices[i]);
+    return {word_index<Word>(bit), only_bit<Word>(bit), bits[i] ? only_bit<Word>(bit) : Word{0}};
+  }
+
+  /// Neighbouring lanes that write to one word merge their updates, since atomics on it would take turns.
+  template <class Lanes>
+  BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
+    auto const merge = [](update a, update b) {
+      return a.word == b.word ? update{b.word, static_cast<Word>(a.mask | b.mask), static_cast<Word>(a.value | b.value)}
+                              : b;
+    };
+    lanes.each_tile(detail::divide_up(indices.ssize(), 128), [&](auto warp, int64_t tile) {
+      for (int first = 0; first < 128; first += warp.size()) {
+        update mine = update_of(128 * tile + first + warp.rank());
+        bool const is_last = warp.broadcast(mine.word, warp.rank() + 1) != mine.word || warp.rank() == warp.size() - 1;
+        if (warp.any_lane(!is_last)) mine = warp.inclusive_scan(mine, merge);
+        if (is_last && mine.mask != 0) bitspan::store_masked(out.words()[mine.word], mine.value, mine.mask);
+      }
+    });
   }
 };
 
@@ -66,7 +89,7 @@ BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Mask, class F>
 BITSPAN_HOST_DEVICE auto for_each_set_bit(On const& on, Mask const& mask, F const& f) {
   using Move = detail::call_move<decltype(on.template callable<void>(f))>;
-  return detail::each_ranked_bit(on, detail::input(on, mask), Move{{}, on.template callable<void>(f)});
+  return detail::each_ranked_bit(on, detail::input(on, mask), Move{{detail::no_limit}, on.template callable<void>(f)});
 }
 
 /// Writes the positions of the set bits, in order, as far as they fit. Returns how many there are.
@@ -79,7 +102,8 @@ BITSPAN_HOST_DEVICE auto to_indices(On const& on, Mask const& mask, Indices&& in
   detail::require(bits.size() - 1 <= detail::largest<Index>,
                   "bitspan: %lld positions do not fit in indices of %lld bits", bits.size(), detail::width<Index>);
   detail::require_apart(bits, out);
-  return detail::require_fit(detail::each_ranked_bit(on, bits, detail::index_move<Index>{{}, out}), out.ssize());
+  return detail::require_fit(detail::each_ranked_bit(on, bits, detail::index_move<Index>{{out.ssize()}, out}),
+                             out.ssize());
 }
 
 /// `out[i] = mask[indices[i]]`, or clear for a null index.
@@ -105,9 +129,9 @@ BITSPAN_HOST_DEVICE auto scatter(On const& on, Mask const& mask, Indices const& 
   detail::require_same_size(bits.size(), map.ssize());
   detail::require_apart(bits, to);
   detail::require_apart(map, to);
-  using Bit = detail::scatter_bit<typename decltype(bits)::word_type, typename decltype(map)::value_type,
+  using Job = detail::scatter_job<typename decltype(bits)::word_type, typename decltype(map)::value_type,
                                   typename decltype(to)::word_type>;
-  on.for_each(map.ssize(), Bit{bits, map, to});
+  on.run(detail::lanes_for(map.ssize(), 4), Job{bits, map, to});
   return detail::count_afterwards<Out>(on, to);
 }
 

@@ -25,9 +25,8 @@ struct pack_if_job {
   }
 };
 
-template <class Word>
 struct bools_source {
-  using unit = slot_for<Word>;
+  using unit = slot_for<uint32_t>;
   static constexpr int batch = 1;
   static constexpr int margin = reach<chunk> / 8;
   span<uint8_t const> bools;
@@ -83,7 +82,7 @@ template <class On, class Out, class Predicate>
 BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predicate) {
   auto const to = detail::output(on, out);
   using Job = detail::pack_if_job<typename decltype(to)::word_type, decltype(on.template callable<bool>(predicate))>;
-  return detail::run_writer<Out>(on, detail::lanes_for(to.size(), 8), Job{to, on.template callable<bool>(predicate)});
+  return detail::run_writer<Out>(on, detail::lanes_for(to.size(), 16), Job{to, on.template callable<bool>(predicate)});
 }
 
 /// `out[i] = bools[i] != 0`.
@@ -93,7 +92,7 @@ BITSPAN_HOST_DEVICE auto pack(On const& on, Bools const& bools, Out&& out) {
   auto const to = detail::output(on, out);
   detail::require_same_size(from.ssize(), to.size());
   detail::require_apart(from, to);
-  return detail::write<Out>(on, to, detail::bools_source<typename decltype(to)::word_type>{from}, 32);
+  return detail::write<Out>(on, to, detail::bools_source{from}, 32);
 }
 
 /// `bools[i] = mask[i]`, as 0 or 1.
@@ -113,7 +112,12 @@ BITSPAN_HOST_DEVICE void store_ballot(Group group, Out&& out, int64_t position, 
   auto const to = detail::shared_output(group, out);
   auto const warp = group.subgroup();
   uint32_t const votes = warp.ballot(vote);
-  if (warp.rank() == 0) to.store(position + (group.rank() - warp.rank()), votes, warp.size());
+  int64_t const first = position + (group.rank() - warp.rank());
+  if (!Group::is_serial && sizeof(*to.words()) == 4 && detail::phase(to, first, 32) == 0 && first <= to.size() - 32) {
+    if (warp.rank() == 0) detail::store_aligned(to, first, 0, votes);
+  } else if (warp.rank() == 0) {
+    to.store(first, votes, warp.size());
+  }
 }
 
 BITSPAN_END_NAMESPACE

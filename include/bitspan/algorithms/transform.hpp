@@ -127,13 +127,13 @@ struct mapped_source {
   }
 };
 
-template <class Op, class View>
+template <class Op, class List>
 struct folded_source {
   using unit = chunk;
   static constexpr int batch = 1;
   static constexpr int margin = reach<chunk>;
   Op op;
-  span<View const> inputs;
+  List inputs;
   int64_t size;
 
   BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
@@ -147,10 +147,10 @@ struct folded_source {
   template <class Read>
   BITSPAN_HOST_DEVICE auto fold(Read const& read) const {
     auto const input = [&](int64_t i) {
-      View const bits = inputs[i];
+      auto const bits = inputs[i];
       // The host cannot check a list in device memory, so this stops the kernel in every build.
       if (bits.size() != size) fail("bitspan: sizes differ: %lld and %lld", bits.size(), size);
-      return read(bits_source<typename View::word_type>{bits});
+      return read(bits_source<typename List::value_type::word_type>{bits});
     };
     auto value = input(0);
     for (int64_t i = 1; i < inputs.ssize(); ++i) value = detail::each_word(op, value, input(i));
@@ -168,7 +168,13 @@ template <class Out, class On, class Word, class Op, class View>
 BITSPAN_HOST_DEVICE auto transform_list(On const& on, bit_span<Word> out, Op const& op, mask_list<View> list) {
   require(!list.items.empty(), "bitspan: transform was given an empty list");
   list.check_each([&](int64_t i) { detail::require_parallel(list.items[i], out); });
-  return detail::write<Out>(on, out, folded_source<Op, View>{op, detail::place(on, list), out.size()});
+  if constexpr (On::space == memory_space::device) {
+    using Short = carried_list<View, 16>;
+    if (list.is_visible && list.items.ssize() <= Short::capacity) {
+      return detail::write<Out>(on, out, folded_source<Op, Short>{op, Short{list.items}, out.size()});
+    }
+  }
+  return detail::write<Out>(on, out, folded_source<Op, span<View const>>{op, detail::place(on, list), out.size()});
 }
 
 }  // namespace detail

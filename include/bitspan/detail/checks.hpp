@@ -18,13 +18,18 @@
 #define BITSPAN_CALLS_EITHER_SIDE
 #endif
 
+#ifndef TUNE
+#define TUNE(knob, value) value
+#endif
 // A constant that both sides may bind a reference to.
 #ifdef __CUDA_ARCH__
 #define BITSPAN_CONSTANT [[maybe_unused]] __device__ constexpr
 #define BITSPAN_UNROLL _Pragma("unroll")
+#define BITSPAN_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define BITSPAN_CONSTANT inline constexpr
 #define BITSPAN_UNROLL
+#define BITSPAN_KEEP_LOOP
 #endif
 
 BITSPAN_BEGIN_NAMESPACE

@@ -12,6 +12,15 @@ enum class memory_space : uint8_t { any, host, device };
 
 namespace detail {
 
+/// A constructor's size or position. It takes any integer, so that `{words, 0, values.size()}` does not narrow.
+struct integer {
+  int64_t value;
+
+  template <class T, stl::enable_if_t<stl::is_convertible_v<T, int64_t> && !stl::is_floating_point_v<T>, int> = 0>
+  BITSPAN_HOST_DEVICE constexpr integer(T from) : value{static_cast<int64_t>(from)} {}
+  BITSPAN_HOST_DEVICE constexpr operator int64_t() const { return value; }
+};
+
 template <class Void, template <class> class Expression, class T>
 inline constexpr bool detected = false;
 template <template <class> class Expression, class T>

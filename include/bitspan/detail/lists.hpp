@@ -29,6 +29,24 @@ struct mask_list {
   }
 };
 
+/// A copy of a short list, which a kernel gets as its argument. That saves the launch of an upload.
+template <class T, int Capacity>
+struct carried_list {
+  using value_type = T;
+  static constexpr int capacity = Capacity;
+  int64_t size;
+  T items[Capacity]{};
+
+  BITSPAN_HOST_DEVICE explicit carried_list(span<T const> list) : size{list.ssize()} {
+    for (int64_t i = 0; i < size; ++i) span{items}[i] = list[i];
+  }
+  BITSPAN_HOST_DEVICE int64_t ssize() const { return size; }
+  BITSPAN_HOST_DEVICE T const& operator[](int64_t i) const {
+    check_index(i, size);
+    return items[i];
+  }
+};
+
 BITSPAN_CALLS_EITHER_SIDE
 template <class On, class List>
 BITSPAN_HOST_DEVICE auto input_list(On const& on, List const& list) {
@@ -61,8 +79,8 @@ BITSPAN_HOST_DEVICE span<View const> place([[maybe_unused]] On const& on, mask_l
   if constexpr (On::space == memory_space::device) {
     if (list.is_visible) {
       auto const both = on.list_space(list.items.ssize());
-      auto const half = both.subspan(which * both.ssize() / 2);
-      on.upload(list.items.data(), list.items.size_bytes(), half);
+      auto const half = both.subspan(which * both.ssize() / 2, list.items.size_bytes() / 8);
+      on.upload(half, [&](void* to) { __builtin_memcpy(to, list.items.data(), list.items.size_bytes()); });
       return {reinterpret_cast<View const*>(half.data()), list.items.size()};
     }
   }

@@ -19,11 +19,9 @@ class scratch {
     int gpu = 0;
     check_cuda(cudaGetDevice(&gpu));
     check_cuda(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, gpu));
-    void* pinned = nullptr;
-    check_cuda(cudaHostAlloc(&pinned, sizeof(int64_t), cudaHostAllocMapped | cudaHostAllocPortable));
-    result_ = {pinned, cudaFreeHost};
+    result_ = pinned(1);
     meeting_ = detail::allocate<meeting>(allocator_, 1, stream);
-    check_cuda(cudaMemsetAsync(meeting_.get(), 0, sizeof(meeting::counters), stream));
+    check_cuda(cudaMemsetAsync(meeting_.get(), 0, offsetof(meeting, deferred), stream));
     reserve(128 * words_per_item);
   }
 
@@ -42,7 +40,30 @@ class scratch {
     list_words_ = words;
   }
 
+  /// Through pinned memory, for which it waits until the last upload has left.
+  template <class Write>
+  void upload(span<uint64_t> to, Write const& write) {
+    if (!uploaded_) {
+      cudaEvent_t event = nullptr;
+      check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+      uploaded_ = {event, cudaEventDestroy};
+    }
+    check_cuda(cudaEventSynchronize(uploaded_.get()));
+    if (staged_words_ < to.size()) {
+      staged_ = pinned(list_words_);
+      staged_words_ = list_words_;
+    }
+    write(staged_.get());
+    check_cuda(cudaMemcpyAsync(to.data(), staged_.get(), to.size_bytes(), cudaMemcpyHostToDevice, stream_));
+    check_cuda(cudaEventRecord(uploaded_.get(), stream_));
+  }
+
  private:
+  static owned<void> pinned(size_t words) {
+    void* memory = nullptr;
+    check_cuda(cudaHostAlloc(&memory, 8 * words, cudaHostAllocMapped | cudaHostAllocPortable));
+    return {memory, cudaFreeHost};
+  }
   cudaStream_t stream_;
   device_allocator allocator_;
   int multiprocessors_ = 0;
@@ -50,6 +71,9 @@ class scratch {
   owned<meeting> meeting_;
   std::vector<owned<uint64_t>> lists_;  // The smaller, earlier ones stay, as a captured graph may use them.
   size_t list_words_ = 0;
+  owned<void> staged_;
+  size_t staged_words_ = 0;
+  owned<CUevent_st> uploaded_;
 };
 
 }  // namespace detail

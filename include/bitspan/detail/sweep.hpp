@@ -23,12 +23,14 @@ BITSPAN_HOST_DEVICE void sweep(Lanes lanes, bit_span<Word> range, Source const& 
   using Slot = slot_for<Word>;
   int64_t const first =
       Source::margin + (-detail::phase(range, Source::margin, Lanes::line_bits) & (Lanes::line_bits - 1));
-  int64_t const units = detail::max<int64_t>(range.size() - Source::margin - first, 0) / width<Unit>;
+  constexpr int step = detail::max(width<Unit>, width<Slot>);
+  int64_t const steps = detail::max<int64_t>(range.size() - Source::margin - first, 0) / step;
+  int64_t const units = steps * (step / width<Unit>);
   lanes.template each<Source::batch>(
       units, [&](int64_t i) { return source.inner(first, i); }, [&](int64_t i, Unit unit) { inner(first, i, unit); });
 
   tiling<width<Slot>> const slots{range};
-  int64_t const covered = units * (width<Unit> / width<Slot>);
+  int64_t const covered = steps * (step / width<Slot>);
   lanes.reversed().each(slots.count() - covered, [&](int64_t i) {  // The last lanes have the fewest units.
     int64_t const slot = slots.start(i) < first ? i : i + covered;
     int64_t const begin = slots.begin(slot);
@@ -61,7 +63,8 @@ struct write_job {
   /// Returns how many set bits this lane wrote. The compiler drops the counting where that goes unused.
   template <class Lanes>
   BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
-    write_job const job = *this;  // A local copy, which the stores below cannot alias.
+    // A CPU needs a local copy, which the stores below cannot alias.
+    stl::conditional_t<in_kernel, write_job const&, write_job const> job = *this;
     int64_t ones = 0;
     detail::sweep(
         lanes, job.out, job.source,

@@ -10,8 +10,12 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 template <int N>
-struct alignas(in_kernel&& N > 1 ? 16 : 8) wide {
+struct wide {
+#ifdef __CUDA_ARCH__
+  alignas(N > 1 ? 16 : 8) uint64_t words[N];
+#else
   uint64_t words[N];
+#endif
 };
 
 /// What one lane moves at once: a vector register of the CPU, or the widest access of a GPU thread.
@@ -178,6 +182,29 @@ BITSPAN_HOST_DEVICE void write_tile(bit_span<Word> out, int64_t start, Slot valu
   if (start >= 0 && start + width<Slot> <= out.size()) return detail::store_aligned(out, start, 0, value);
   auto const missing = detail::max<int64_t>(-start, 0);
   if (missing < width<Slot>) out.store(start + missing, static_cast<Slot>(value >> missing), width<Slot> - missing);
+}
+
+/// `f(word, mask of the view's bits in it)` for each word of a view that is present and shorter than 2^30 bits. Where
+/// a lane has only a few words, this costs less than the set-up of a sweep.
+template <class Lanes, class Word, class F>
+BITSPAN_HOST_DEVICE void each_own_word(Lanes lanes, bit_span<Word> bits, F const& f) {
+  using Mask = stl::remove_const_t<Word>;
+  constexpr auto all = static_cast<Mask>(~Mask{0});
+  auto const lead = static_cast<int>(intra_word_index<Word>(bits.begin_bit()));
+  int const end = lead + static_cast<int>(bits.size());
+  span<Word> const words{bits.words() + word_index<Word>(bits.begin_bit()),
+                         bits.empty() ? 0 : num_bitmask_words<Word>(end)};
+  auto const n = static_cast<int>(words.size());
+  lanes.each(n, [&](int i) {
+    f(words[i],
+      static_cast<Mask>((i == 0 ? all << lead : all) & (i == n - 1 ? all >> intra_word_index<Word>(-end) : all)));
+  });
+}
+
+/// Whether `each_own_word` suits a view.
+template <class Lanes, class Word>
+BITSPAN_HOST_DEVICE bool is_few_words(Lanes lanes, bit_span<Word> bits) {
+  return bits.size() <= lanes.few_words() * width<Word>;
 }
 
 /// One bit for each byte of a word, set where the byte is not zero.

@@ -60,7 +60,6 @@ class block_executor : public detail::group<block_executor> {
     return warp_executor::callable<Result>(f);
   }
 
- private:
   /// Puts the totals of the earlier warps before `value`. The last lane of each warp knows its total.
   template <class T, class Op>
   __device__ static detail::scanned<T> across_warps(T value, T warp_total, Op const& op) {

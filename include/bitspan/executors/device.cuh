@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include <cstring>
-
 #include "../detail/scratch.cuh"
-
-#ifndef TUNE
-#define TUNE(knob, value) value
-#endif
 
 BITSPAN_BEGIN_NAMESPACE
 
@@ -88,33 +82,35 @@ class device_executor {
 
   template <class Job>
   void run(int64_t lanes, Job const& job) const {
-    if (lanes > 0) launch(run_kernel<Job>, blocks_for(lanes, TUNE(0, 32)), job);
+    if (lanes > 0) launch(run_kernel<Job>, blocks_for(lanes, 4096), job);
   }
 
   template <class Job>
   auto total(int64_t lanes, Job const& job) const {
     return deliver<int64_t>(
-        [&](auto* result) { launch(total_kernel<Job>, blocks_for(lanes, TUNE(1, 8)), job, meet(), result); });
+        [&](auto* result) { launch(total_kernel<Job>, blocks_for(lanes, TUNE(1, 64)), job, meet(), result); });
   }
 
   template <class Job>
   auto first_hit(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
     return deliver<T>(
-        [&](T* result) { launch(first_hit_kernel<Job, T>, blocks_for(n, TUNE(2, 4)), n, job, meet(), result); });
+        [&](T* result) { launch(first_hit_kernel<Job, T>, blocks_for(n, TUNE(2, 8)), n, job, meet(), result); });
   }
 
   template <class Job>
   auto scan(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
     n = detail::max<int64_t>(n, 0);
-    int64_t const warps = detail::min<int64_t>(blocks_for(n, TUNE(3, 16)), max_scan_blocks) * block_warps;
-    int64_t const per_warp = 32 * detail::max<int64_t>(detail::divide_up(n, warps * 32), 1);
+    int64_t const most = detail::min<int64_t>(max_scan_blocks, TUNE(3, 64) * scratch_->multiprocessors());
+    int64_t const steps =
+        detail::divide_up(n, block_threads);  // A block's set-up is worth a few, once the GPU is full.
+    int64_t const per_warp =
+        32 *
+        detail::max(detail::divide_up(steps, most),
+                    detail::clamp<int64_t>(detail::divide_up(steps, TUNE(9, 6) * scratch_->multiprocessors()), 1, 8));
     int64_t const blocks = detail::max<int64_t>(detail::divide_up(n, per_warp * block_warps), 1);
-    return deliver<T>([&](T* result) {
-      launch(measure_kernel<Job>, blocks, n, per_warp, job, meet());
-      launch(emit_kernel<Job, T>, blocks, n, per_warp, job, meet(), result);
-    });
+    return deliver<T>([&](T* result) { launch(scan_kernel<Job, T>, blocks, n, per_warp, job, meet(), result); });
   }
 
   template <class Job>
@@ -123,15 +119,15 @@ class device_executor {
     constexpr int64_t block_limit = 8 * share_bits;
     bool const defers = shape.longest > block_limit;  // Below that, a second launch costs more than it saves.
     if (shape.average >= share_bits / 4) {
-      int const threads = n <= scratch_->multiprocessors() ? 1024 : TUNE(4, 128);
+      int const threads = n <= scratch_->multiprocessors() ? 1024 : n <= 32 * scratch_->multiprocessors() ? 128 : 64;
       enqueue(ragged_blocks_kernel<Job>, blocks_for(n * block_threads, 4096), threads, n, block_limit, job, meet());
     } else {
       int64_t const spread = n / (scratch_->multiprocessors() * 64);
       int64_t const per_warp = detail::clamp<int64_t>(detail::max(spread, 4096 / (shape.average + 1)), 1, 32);
-      launch(ragged_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, TUNE(5, 32)), n, per_warp,
+      launch(ragged_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, TUNE(5, 128)), n, per_warp,
              defers ? share_bits : no_limit, job, meet());
     }
-    if (defers) launch(deferred_kernel<Job>, TUNE(6, 8) * scratch_->multiprocessors(), job, meet());
+    if (defers) launch(deferred_kernel<Job>, TUNE(6, 4) * scratch_->multiprocessors(), job, meet());
   }
 
   /// Whether the caller's thread, and not a kernel, should read a list that is at `data`.
@@ -151,20 +147,16 @@ class device_executor {
     return scratch_->lists().first(words);
   }
 
-  /// Copies host memory to the start of `to`. The source is free for use on return.
-  void upload(void const* from, size_t bytes, span<uint64_t> to) const {
-    to = to.first(bytes / 8);
-    if (waits && to.size() > parcel::capacity) {
-      // The driver reads pinned memory later, but stages a vector's at once.
-      std::vector<uint64_t> const pageable(static_cast<uint64_t const*>(from),
-                                           static_cast<uint64_t const*>(from) + to.size());
-      return check_cuda(cudaMemcpyAsync(to.data(), pageable.data(), bytes, cudaMemcpyHostToDevice, stream()));
-    }
-    for (int64_t done = 0; done < to.ssize(); done += parcel::capacity) {
-      auto const part = to.slice(done, detail::min<int64_t>(done + parcel::capacity, to.ssize()));
-      parcel words{};
-      std::memcpy(&words, static_cast<char const*>(from) + done * 8, part.size_bytes());
+  /// Fills `to` with what `write(address)` puts in host memory.
+  template <class Write>
+  void upload(span<uint64_t> to, Write const& write) const {
+    if (waits && to.size() > parcel::capacity) return scratch_->upload(to, write);
+    std::vector<parcel> parcels(detail::divide_up(to.size(), parcel::capacity));
+    if (!to.empty()) write(parcels.data());
+    for (parcel const& words : parcels) {
+      auto const part = to.first(detail::min<size_t>(to.size(), parcel::capacity));
       launch(parcel_kernel<parcel>, 2, words, part);
+      to = to.subspan(part.size());
     }
   }
 

@@ -23,6 +23,13 @@ struct minimum {
   }
 };
 
+#ifndef MINB
+#define MINB 6
+#endif
+/// A job may ask that this many blocks fit on a multiprocessor, where its rare paths would take too many registers.
+template <class Job>
+inline constexpr int resident_blocks = 0;
+
 template <class T>
 struct scanned {
   T inclusive;
@@ -96,7 +103,7 @@ struct ragged_shape {
   int64_t longest;
 };
 
-/// Items up to this many bits get one lane each.
+/// Items up to this many bits get one lane each, and longer ones do where a warp has many.
 inline constexpr int short_item = 1024;
 
 /// Items [first, first + count) of a ragged job, at most one for each lane. `defer(index, size)` may take a long one.
@@ -105,7 +112,7 @@ BITSPAN_HOST_DEVICE void ragged_step(Warp warp, int64_t first, int64_t count, Jo
   bool is_long = false;
   if (int64_t const i = first + warp.rank(); warp.rank() < count) {
     auto const item = job.item(i);
-    if (Warp::is_serial || item.size() <= short_item) {
+    if (Warp::is_serial || item.size() <= detail::clamp<int64_t>(count * 256, short_item, 32 * 256)) {
       job.put(i, job.run(warp.alone(), item, 0, item.size()), item.size());
     } else {
       is_long = !defer(i, item.size());
@@ -138,7 +145,11 @@ class group {
     auto const combine = Group::template callable<T>(op);
     auto const value = Group::template callable<T>(f);
     Group::lanes().each(n, [&](int64_t i) { identity = combine(identity, value(i)); });
-    return synced(Group::all_reduce(identity, combine));
+    if constexpr (stl::is_same_v<Op, plus>) {
+      return synced(Group::all_reduce(identity, op));
+    } else {
+      return synced(Group::all_reduce(identity, combine));
+    }
   }
 
   template <class F>

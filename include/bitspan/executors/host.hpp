@@ -12,11 +12,13 @@ struct one_lane {
   /// The alignment at which a sweep starts its inner units.
   static constexpr int line_bits = in_kernel ? 128 : 64;
 
+  /// Up to this many words, going through them one by one beats a sweep.
+  BITSPAN_HOST_DEVICE static constexpr int few_words() { return 16; }
   BITSPAN_HOST_DEVICE one_lane reversed() const { return {}; }
 
-  template <class F>
-  BITSPAN_HOST_DEVICE void each(int64_t n, F const& f) const {
-    for (int64_t i = 0; i < n; ++i) f(i);
+  template <class Index, class F>
+  BITSPAN_HOST_DEVICE void each(Index n, F const& f) const {
+    for (Index i = 0; i < n; ++i) f(i);
   }
 
   /// `use(i, load(i))`. With several lanes, each makes `Batch` loads before it uses one, and may repeat a load.

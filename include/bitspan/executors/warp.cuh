@@ -47,6 +47,7 @@ class warp_executor : public detail::group<warp_executor> {
  public:
   static constexpr memory_space space = memory_space::any;
   static constexpr bool is_serial = false;
+  static constexpr bool has_stage = false;
 
   __device__ static int rank() {
     if (BITSPAN_CHECKED) detail::threads_in_block();
@@ -75,6 +76,16 @@ class warp_executor : public detail::group<warp_executor> {
     }
     return value;
   }
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  /// The hardware adds 32-bit words, and 32 pieces of 27 bits cannot overflow one.
+  __device__ static int64_t all_reduce(int64_t value, detail::plus) {
+    auto const sum = [value](int at) {
+      return uint64_t{__reduce_add_sync(detail::whole_warp, static_cast<uint32_t>(value >> at & 0x7FFFFFF))} << at;
+    };
+    return static_cast<int64_t>(sum(0) + sum(27) + sum(54));
+  }
+#endif
 
   template <class T, class Op>
   __device__ static detail::scanned<T> scan_lanes(T value, Op const& op) {
@@ -115,16 +126,19 @@ struct many_lanes {
   int rank;
   int size;
 
+  __device__ int few_words() const { return LineBits == 128 ? 4 * size : 0; }
   __device__ many_lanes reversed() const { return {size - 1 - rank, size}; }
 
-  template <class F>
-  __device__ void each(int64_t n, F const& f) const {
-    _Pragma("unroll 1") for (int64_t i = rank; i < n; i += size) f(i);
+  template <class Index, class F>
+  __device__ void each(Index n, F const& f) const {
+    BITSPAN_KEEP_LOOP
+    for (Index i = rank; i < n; i += size) f(i);
   }
 
   template <int Batch, class Load, class Use>
   __device__ void each(int64_t n, Load const& load, Use const& use) const {
-    _Pragma("unroll 1") for (int64_t first = rank; first < n; first += Batch * size) {
+    BITSPAN_KEEP_LOOP
+    for (int64_t first = rank; first < n; first += Batch * size) {
       decltype(load(0)) items[Batch];
       BITSPAN_UNROLL  // Repeating a load costs less than a branch between two of them.
       for (int k = 0; k < Batch; ++k) items[k] = load(first + k * size < n ? first + k * size : first);
@@ -137,12 +151,13 @@ struct many_lanes {
 
   template <class F>
   __device__ void each_tile(int64_t n, F const& f) const {
-    _Pragma("unroll 1") for (int64_t i = rank >> 5; i < n; i += size >> 5) f(warp_executor{}, i);
+    BITSPAN_KEEP_LOOP
+    for (int64_t i = rank >> 5; i < n; i += size >> 5) f(warp_executor{}, i);
   }
 
   template <class Slot, class Predicate, class Use>
   __device__ void each_ballot(tiling<width<Slot>> tiles, Predicate const& predicate, Use const& use) const {
-    constexpr int rounds = 8;  // Predicates in flight for each lane.
+    constexpr int rounds = 16;  // Predicates in flight for each lane.
     constexpr int words = rounds * 32 / width<Slot>;
     int const lane = rank & 31;
     each_tile(detail::divide_up(tiles.count(), words), [&](warp_executor, int64_t step) {
