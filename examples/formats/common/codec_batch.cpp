@@ -87,9 +87,29 @@ std::vector<int64_t> compress_on_gpu(context& ctx, std::vector<codec_job> jobs) 
   return nvcomp::compress(ctx.space, jobs);
 }
 
+/// nvCOMP gives each block to one warp, and so takes as long as the longest. The host's cores are far quicker than a
+/// warp, so they get the few longest blocks, or all of a small batch. Returns the size that the GPU's do not exceed.
+int64_t longest_for_gpu(std::vector<int64_t> sizes) {
+  constexpr int64_t host_in_warps = 128;
+  sizes.push_back(0);
+  std::ranges::sort(sizes, std::greater{});
+  std::pair<int64_t, int64_t> best{unlimited, 0};
+  int64_t on_host = 0;
+  for (int64_t const size : sizes) {
+    best = std::min(best, {on_host + host_in_warps * size, size});
+    on_host += size;
+  }
+  return best.second;
+}
+
 /// One batch for each codec that nvCOMP has, and one on the host for the jobs that are left.
 std::vector<int64_t> run_all(context& ctx, std::vector<codec_job> const& jobs, codec_function run) {
-  auto const on_gpu = run == compress ? nvcomp::can_compress : nvcomp::can_decompress;
+  auto const plain_size = [&](codec_job const& job) { return run == compress ? job.in.ssize() : job.out.ssize(); };
+  std::vector<int64_t> plain_sizes(jobs.size());
+  std::ranges::transform(jobs, plain_sizes.begin(), plain_size);
+  auto const on_gpu = [&, longest = smaller(longest_for_gpu(plain_sizes), nvcomp::largest_block)](codec_job job) {
+    return nvcomp::has(job.kind) && !job.in.empty() && !job.out.empty() && plain_size(job) <= longest;
+  };
   std::vector<int64_t> sizes(jobs.size());
   for (codec const kind : {codec::snappy, codec::zstd, codec::none}) {
     std::vector<codec_job> batch;

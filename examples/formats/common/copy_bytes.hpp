@@ -3,18 +3,30 @@
 // Copies of bytes at any alignment: by one group inside a kernel, or many in one launch.
 #pragma once
 
+#include "common/byte_cursor.hpp"
 #include "common/context.hpp"
 
 #include <cstring>
 
 namespace formats {
 
+/// From this many bytes on, a text is worth a warp.
+inline constexpr int64_t long_text = 256;
+
 /// All threads of the group call it. The spans have one size and do not overlap.
 template <class Group>
 BITSPAN_HOST_DEVICE void copy_bytes(Group group, bytes_view from, span<uint8_t> to) {
-  if constexpr (std::is_same_v<Group, bitspan::host_executor>) {
+  if constexpr (Group::is_serial) {
+#ifdef __CUDA_ARCH__  // The stores of a lone thread cost the same whatever their size.
+    int64_t const size = from.ssize();
+    int64_t at = 0;
+    for (; at < size && reinterpret_cast<std::uintptr_t>(&to[at]) % 4 != 0; ++at) to[at] = from[at];
+    for (; at + 4 <= size; at += 4) view_as<uint32_t>(to.subspan(at, 4))[0] = load_unaligned<uint32_t>(from, at);
+    for (; at < size; ++at) to[at] = from[at];
+#else
     if (!from.empty()) std::memcpy(to.first(from.size()).data(), from.data(), from.size());
-  } else if (from.size() < 256) {
+#endif
+  } else if (from.ssize() < long_text) {
     group.for_each(from.ssize(), [&](int64_t i) { to[i] = from[i]; });
   } else {
     // Bytes are a mask of byte words, which the library moves 16 at a time whatever their addresses.
@@ -28,20 +40,30 @@ struct byte_copy {
   span<uint8_t> to;
 };
 
-/// Makes the `count` copies that `copy_at(i)` names, `bytes` in all: short ones a thread each, long ones together.
-template <class Group, class CopyAt>
-BITSPAN_HOST_DEVICE void copy_texts(Group group, int64_t count, int64_t bytes, CopyAt const& copy_at) {
-  if (group.size() == 1 || bytes / 256 > count) {
-    for (int64_t i = 0; i < count; ++i) {
-      byte_copy const text = copy_at(i);
-      copy_bytes(group, text.from, text.to);
+/// Calls `use(who, i)` for each of `count` texts, where `who` is one lane for a short text and a warp for a long one.
+template <class Group, class SizeAt, class Use>
+BITSPAN_HOST_DEVICE void for_each_text(Group group, int64_t count, SizeAt const& size_at, Use const& use) {
+  auto const warp = group.subgroup();
+  for (int64_t first = group.rank() - warp.rank(); first < count; first += group.size()) {
+    int64_t const i = first + warp.rank();
+    bool const is_long = !Group::is_serial && i < count && size_at(i) >= long_text;
+    if (i < count && !is_long) use(bitspan::host, i);
+    for (uint32_t waiting = warp.ballot(is_long); waiting != 0; waiting &= waiting - 1) {
+      use(warp, first + bitspan::lowest_set_bit(waiting));
     }
-  } else {
-    group.for_each(count, [&](int64_t i) {
-      byte_copy const text = copy_at(i);
-      for (int64_t at = 0; at < text.from.ssize(); ++at) text.to[at] = text.from[at];
-    });
   }
+  group.sync();
+}
+
+/// Makes the `count` copies that `copy_at(i)` names.
+template <class Group, class CopyAt>
+BITSPAN_HOST_DEVICE void copy_texts(Group group, int64_t count, CopyAt const& copy_at) {
+  for_each_text(
+      group, count, [&](int64_t i) { return copy_at(i).from.ssize(); },
+      [&](auto who, int64_t i) {
+        byte_copy const text = copy_at(i);
+        copy_bytes(who, text.from, text.to);
+      });
 }
 
 inline namespace SIDE {

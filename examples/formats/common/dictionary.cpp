@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Each column has a hash table whose slots hold the first row with some value. Rows are handled in tiles:
+// Each column has a hash set. Rows are handled in tiles:
 //   1. insert every row and note its slot;
 //   2. count the rows that own their slot, which are the entries;
 //   3. number and copy the entries;
@@ -8,8 +8,7 @@
 #include "common/dictionary.hpp"
 
 #include "common/copy_bytes.hpp"
-
-#include <cuda/atomic>
+#include "common/hash_set.hpp"
 
 #include <bit>
 #include <utility>
@@ -18,12 +17,13 @@ namespace formats::inline SIDE {
 namespace {
 
 constexpr int64_t tile_rows = 8192;
+constexpr int64_t tile_bytes = 1 << 20;
 constexpr int64_t most_hashed_rows = (1 << 30) - 1;
-constexpr int most_probes = 512;               // A table that has no room in this many is too full.
 constexpr int64_t bytes_unit = 2 * tile_rows;  // One scan serves two counts, as `bytes * bytes_unit + entries`.
 
-template <class T>
-using relaxed = cuda::atomic_ref<T, cuda::thread_scope_device>;
+BITSPAN_HOST_DEVICE bytes_view bytes_of(column const& rows, int64_t row) {
+  return rows.type.is_text() ? rows.text(row) : rows.data.subspan(row * rows.type.width(), rows.type.width());
+}
 
 struct hash_table {
   dictionary_request request;
@@ -36,15 +36,13 @@ struct hash_table {
   int64_t inserted = 0;
   bool built = false;
 
-  BITSPAN_HOST_DEVICE bytes_view value(int64_t row) const {
-    int64_t const width = request.rows.type.width();
-    return request.rows.type.is_text() ? request.rows.text(row) : request.rows.data.subspan(row * width, width);
+  BITSPAN_HOST_DEVICE bool is_entry(int64_t row) const {
+    return request.rows.validity[row] && owners[indices[row]] == row + 1;
   }
 
   /// What a row adds to the dictionary.
   BITSPAN_HOST_DEVICE int64_t weight(int64_t row) const {
-    bool const is_entry = request.rows.validity[row] && owners[indices[row]] == row + 1;
-    return is_entry ? value(row).ssize() * bytes_unit + 1 : 0;
+    return is_entry(row) ? bytes_of(request.rows, row).ssize() * bytes_unit + 1 : 0;
   }
 };
 
@@ -56,69 +54,46 @@ struct hash_tile {
   int64_t bytes;
 };
 
-BITSPAN_HOST_DEVICE uint32_t hash_of(uint64_t value) {
-  value = (value ^ value >> 32) * 0x9E3779B97F4A7C15U;
-  return static_cast<uint32_t>((value ^ value >> 29) * 0xBF58476D1CE4E5B9U >> 32);
-}
-
-BITSPAN_HOST_DEVICE uint32_t hash_of(bytes_view value) {
-  uint32_t hash = 0x811C9DC5U;  // FNV-1a.
-  for (uint8_t const byte : value) hash = (hash ^ byte) * 0x01000193U;
-  return hash_of(hash);
-}
-
-BITSPAN_HOST_DEVICE bool same(uint64_t a, uint64_t b) { return a == b; }
-
-BITSPAN_HOST_DEVICE bool same(bytes_view a, bytes_view b) {
-  if (a.size() != b.size()) return false;
-  int differences = 0;
-  for (int64_t i = 0; i < a.ssize(); ++i) differences |= a[i] ^ b[i];
-  return differences == 0;
-}
-
-struct insertions {
-  int32_t fresh = 0;
-  int32_t claims = 0;  // Rows that owned their slot for a while, at least.
-  int32_t failures = 0;
-};
-
-template <class KeyAt>
-BITSPAN_HOST_DEVICE insertions insert_row(span<int32_t> owners, KeyAt const& key_at, int64_t row, int32_t& index) {
-  auto const key = key_at(row);
-  auto const mine = static_cast<int32_t>(row + 1);
-  auto const wrap = static_cast<uint32_t>(owners.size() - 1);
-  uint32_t slot = hash_of(key) & wrap;
-  for (int probe = 0; probe < most_probes; ++probe, slot = (slot + 1) & wrap) {
-    relaxed<int32_t> const owner{owners[slot]};
-    int32_t seen = owner.load(cuda::memory_order_relaxed);
-    bool const fresh = seen == 0 && owner.compare_exchange_strong(seen, mine, cuda::memory_order_relaxed);
-    if (!fresh && !same(key, key_at(seen - 1))) continue;
-    if (mine < seen) owner.fetch_min(mine, cuda::memory_order_relaxed);
-    index = static_cast<int32_t>(slot);
-    return {fresh, fresh || mine < seen};
-  }
-  return {.failures = 1};
-}
-
 template <class Group>
-BITSPAN_HOST_DEVICE insertions insert_tile(Group group, hash_table const& table, hash_tile tile) {
+BITSPAN_HOST_DEVICE insertions insert_rows(Group group, hash_table const& table, int64_t begin, int64_t count) {
   column const rows = table.request.rows;
-  auto const insert_all = [&, owners = table.owners, indices = table.indices](auto const& key_at) {
-    auto const add = [](insertions a, insertions b) {
-      return insertions{a.fresh + b.fresh, a.claims + b.claims, a.failures + b.failures};
-    };
-    return group.reduce(tile.size, insertions{}, add, [&](int64_t at) {
-      int64_t const row = tile.begin + at;
-      return rows.validity[row] ? insert_row(owners, key_at, row, indices[row]) : insertions{};
-    });
+  insertions done;
+  auto const insert = [&, owners = table.owners, indices = table.indices](auto who, auto const& key_at, int64_t row) {
+    if (rows.validity[row]) done = done + insert_row(who, owners, key_at, row, indices[row]);
   };
-  int64_t const width = rows.type.width();
-  if (rows.type.is_text()) return insert_all([&](int64_t row) { return rows.text(row); });
-  if (rows.type.id != type_id::fixed_binary) {
-    if (width == 4) return insert_all([&](int64_t row) { return rows.values<uint32_t>()[row]; });
-    if (width == 8) return insert_all([&](int64_t row) { return rows.values<uint64_t>()[row]; });
+  auto const insert_numbers = [&](auto values) {
+    group.for_each(count,
+                   [&](int64_t at) { insert(bitspan::host, [&](int64_t row) { return values[row]; }, begin + at); });
+  };
+  int64_t const width = rows.type.id == type_id::fixed_binary ? 0 : rows.type.width();
+  if (width == 4) {
+    insert_numbers(rows.values<uint32_t>());
+  } else if (width == 8) {
+    insert_numbers(rows.values<uint64_t>());
+  } else {
+    auto const text = [&](int64_t row) { return bytes_of(rows, row); };
+    for_each_text(
+        group, count, [&](int64_t at) { return text(begin + at).ssize(); },
+        [&](auto who, int64_t at) { insert(who, text, begin + at); });
   }
-  return insert_all([&](int64_t row) { return rows.data.subspan(row * width, width); });
+  return group.all_reduce(done, [](insertions a, insertions b) { return a + b; });
+}
+
+/// Where values are many, a tile reports its count in steps, so that all stop before the set is full and slow.
+template <class Group>
+BITSPAN_HOST_DEVICE void insert_tile(Group group, hash_table& table, hash_tile& tile) {
+  device_atomic<int64_t> const inserted{table.inserted};
+  int64_t known = group.single([&] { return inserted.load(cuda::memory_order_relaxed); });
+  int64_t const step = known > tile_rows / 2 ? tile_rows / 8 : tile_rows;
+  for (int64_t at = 0; at < tile.size && known <= table.request.max_entries; at += step) {
+    insertions const done = insert_rows(group, table, tile.begin + at, smaller(tile.size - at, step));
+    if (done.claims + done.failures == 0) continue;
+    known = group.single([&] {
+      int64_t const more = done.failures > 0 ? most_hashed_rows + 1 : done.fresh;
+      tile.entries += done.claims;
+      return inserted.fetch_add(more, cuda::memory_order_relaxed) + more;
+    });
+  }
 }
 
 void insert_and_count(context& ctx, span<hash_table> tables, span<hash_tile> tiles) {
@@ -127,13 +102,7 @@ void insert_and_count(context& ctx, span<hash_table> tables, span<hash_tile> til
     ctx.on.for_each_block(leads ? tables.ssize() : tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
       if (leads ? tables[i].indices.empty() : tiles[i].begin == 0) return;
       hash_tile& tile = tiles[leads ? tables[i].first_tile : i];
-      hash_table& table = tables[tile.table];
-      relaxed<int64_t> const inserted{table.inserted};
-      if (block.single([&] { return inserted.load(cuda::memory_order_relaxed); }) > table.request.max_entries) return;
-      insertions const done = insert_tile(block, table, tile);
-      if (block.rank() != 0 || done.claims + done.failures == 0) return;
-      inserted.fetch_add(done.failures > 0 ? most_hashed_rows + 1 : done.fresh, cuda::memory_order_relaxed);
-      tile.entries = done.claims;
+      insert_tile(block, tables[tile.table], tile);
     });
   }
   ctx.on.for_each_block(tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
@@ -147,6 +116,25 @@ void insert_and_count(context& ctx, span<hash_table> tables, span<hash_tile> til
   });
 }
 
+template <class Group>
+BITSPAN_HOST_DEVICE void add_entries(Group group, hash_table const& table, hash_tile tile) {
+  auto const number = [&](int64_t at) -> int32_t& { return table.numbers[table.indices[tile.begin + at]]; };
+  bool const is_text = table.request.rows.type.is_text();
+  group.exclusive_scan(
+      tile.size, [&](int64_t at) { return table.weight(tile.begin + at); },
+      [&](int64_t at, int64_t before, int64_t weight) {
+        if (weight == 0) return;
+        number(at) = static_cast<int32_t>(tile.entries + before % bytes_unit);
+        if (is_text) table.entry_offsets[number(at) + 1] = tile.bytes + (before + weight) / bytes_unit;
+      });
+  copy_texts(group, tile.size, [&](int64_t at) {
+    if (!table.is_entry(tile.begin + at)) return byte_copy{};
+    bytes_view const value = bytes_of(table.request.rows, tile.begin + at);
+    int64_t const end = is_text ? table.entry_offsets[number(at) + 1] : (number(at) + 1) * value.ssize();
+    return byte_copy{value, table.entry_data.slice(end - value.ssize(), end)};
+  });
+}
+
 void number_entries(context& ctx, span<hash_table const> tables, span<hash_tile const> tiles) {
   ctx.on.for_each_block(tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
     hash_tile const tile = tiles[i];
@@ -154,16 +142,7 @@ void number_entries(context& ctx, span<hash_table const> tables, span<hash_tile 
     bool const adds_nothing =
         i + 1 < tiles.ssize() && tiles[i + 1].table == tile.table && tiles[i + 1].entries == tile.entries;
     if (!table.built || adds_nothing) return;
-    auto const add_entry = [&](int64_t at, int64_t before, int64_t weight) {
-      if (weight == 0) return;
-      bytes_view const value = table.value(tile.begin + at);
-      int64_t const entry = tile.entries + before % bytes_unit;
-      int64_t const start = tile.bytes + before / bytes_unit;
-      table.numbers[table.indices[tile.begin + at]] = static_cast<int32_t>(entry);
-      for (int64_t byte = 0; byte < value.ssize(); ++byte) table.entry_data[start + byte] = value[byte];
-      if (!table.entry_offsets.empty()) table.entry_offsets[entry + 1] = start + value.ssize();
-    };
-    block.exclusive_scan(tile.size, [&](int64_t at) { return table.weight(tile.begin + at); }, add_entry);
+    add_entries(block, table, tile);
   });
   ctx.on.for_each_block(tiles.ssize(), [=] KERNEL(auto block, int64_t i) {
     hash_tile const tile = tiles[i];
@@ -219,8 +198,9 @@ dictionary_set build_dictionaries(context& ctx, std::vector<dictionary_request> 
                       numbers.view().subspan(slots, slot_count(request)), indices.subspan(rows, size)});
     tables.back().request.max_entries = smaller(request.max_entries, most_hashed_rows);
     tables.back().first_tile = std::ssize(tiles);
-    for (int64_t at = 0; at < size; at += tile_rows) {
-      tiles.push_back({std::ssize(tables) - 1, at, smaller(size - at, tile_rows), 0, 0});
+    int64_t const step = smaller(size * tile_bytes / (request.rows.data.ssize() + 1) + 1, tile_rows);
+    for (int64_t at = 0; at < size; at += step) {
+      tiles.push_back({std::ssize(tables) - 1, at, smaller(size - at, step), 0, 0});
     }
     slots += slot_count(request);
     rows += size;

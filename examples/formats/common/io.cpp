@@ -12,6 +12,7 @@
 #include <system_error>
 
 namespace formats {
+
 void source::check(byte_range range) const {
   require(range.offset >= 0 && range.size >= 0 && range.offset <= size() - range.size,
           "the file is cut short or damaged: it has ", size(), " bytes but points to ", range.size, " at offset ",
@@ -38,6 +39,7 @@ loaded_ranges source::load(memory& space, std::vector<byte_range> const& ranges)
 
   loaded_ranges out{space.allocate<uint8_t>(total), {}};
   load_into(space, reads, out.owner.view());
+  out.ranges.reserve(ranges.size());
   int64_t at = 0;
   for (byte_range const range : ranges) {
     out.ranges.push_back(out.owner.const_view().subspan(at, range.size));
@@ -98,6 +100,7 @@ void file_source::read_into(int64_t offset, span<uint8_t> out) const {
 loaded_ranges memory_source::load(memory& space, std::vector<byte_range> const& ranges) const {
   if (resident_.empty()) return source::load(space, ranges);
   loaded_ranges out;
+  out.ranges.reserve(ranges.size());
   for (byte_range const range : ranges) {
     check(range);
     out.ranges.push_back(resident_.subspan(range.offset, range.size));

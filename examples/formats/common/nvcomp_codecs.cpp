@@ -67,15 +67,7 @@ buffer<uint8_t> scratch_for(memory& space, job_arrays const& jobs, SizeOfScratch
   return space.allocate<uint8_t>(static_cast<int64_t>(size));
 }
 
-/// nvCOMP gives a block to one warp, so a CPU is quicker with a long one.
-bool suits(codec kind, bytes_view plain) {
-  return (kind == codec::snappy || kind == codec::zstd) && !plain.empty() && plain.size() <= 16 << 20;
-}
-
 }  // namespace
-
-bool can_compress(codec_job const& job) { return suits(job.kind, job.in); }
-bool can_decompress(codec_job const& job) { return suits(job.kind, job.out) && !job.in.empty(); }
 
 std::vector<int64_t> compress(memory& space, std::vector<codec_job> const& jobs) {
   job_arrays const all{space, jobs, [](codec_job const& job) { return job.in; }};

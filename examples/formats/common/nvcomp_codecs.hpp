@@ -11,10 +11,12 @@ namespace formats::nvcomp {
 /// What the address of a block to compress is a multiple of.
 inline constexpr int64_t input_alignment = 4;
 
-bool can_compress(codec_job const& job);
-bool can_decompress(codec_job const& job);
+inline constexpr int64_t largest_block = 16 << 20;
 
-/// The bytes that each job wrote, or `codec_failed`. There is at least one job, and all have one codec.
+constexpr bool has(codec kind) { return kind == codec::snappy || kind == codec::zstd; }
+
+/// The bytes that each job wrote, or `codec_failed`. There is at least one job, all have one codec, and no span is
+/// empty.
 std::vector<int64_t> compress(memory& space, std::vector<codec_job> const& jobs);
 std::vector<int64_t> decompress(memory& space, std::vector<codec_job> const& jobs);
 

@@ -61,26 +61,36 @@ struct stream_layout {
 
 inline constexpr stream_layout present_layout{stream_kind::present, coding::bits};
 
+struct stream_list {
+  int size = 0;
+  stream_layout items[2] = {};
+
+  BITSPAN_HOST_DEVICE constexpr stream_layout const* begin() const { return items; }
+  BITSPAN_HOST_DEVICE constexpr stream_layout const* end() const { return items + size; }
+};
+
 /// The streams that follow PRESENT, in the order of their positions in the row index. A dictionary's own two
 /// streams have no positions and are not listed.
-inline std::vector<stream_layout> value_streams(type_kind type, bool has_dictionary) {
-  using enum stream_kind;
+BITSPAN_HOST_DEVICE constexpr stream_list value_streams(type_kind type, bool has_dictionary) {
+  constexpr auto data = stream_kind::data;
+  constexpr auto length = stream_kind::length;
+  constexpr auto secondary = stream_kind::secondary;
   switch (type) {
     case type_kind::structure: return {};
-    case type_kind::boolean: return {{data, coding::bits}};
-    case type_kind::int8: return {{data, coding::bytes}};
+    case type_kind::boolean: return {1, {{data, coding::bits}}};
+    case type_kind::int8: return {1, {{data, coding::bytes}}};
     case type_kind::float32:
-    case type_kind::float64: return {{data, coding::raw}};
-    case type_kind::decimal: return {{data, coding::raw}, {secondary, coding::signed_runs}};
+    case type_kind::float64: return {1, {{data, coding::raw}}};
+    case type_kind::decimal: return {2, {{data, coding::raw}, {secondary, coding::signed_runs}}};
     case type_kind::timestamp:
-    case type_kind::instant: return {{data, coding::signed_runs}, {secondary, coding::unsigned_runs}};
+    case type_kind::instant: return {2, {{data, coding::signed_runs}, {secondary, coding::unsigned_runs}}};
     case type_kind::list:
-    case type_kind::map: return {{length, coding::unsigned_runs}};
+    case type_kind::map: return {1, {{length, coding::unsigned_runs}}};
     case type_kind::string:
     case type_kind::binary:
-      if (has_dictionary) return {{data, coding::unsigned_runs}};
-      return {{data, coding::raw}, {length, coding::unsigned_runs}};
-    default: return {{data, coding::signed_runs}};
+      if (has_dictionary) return {1, {{data, coding::unsigned_runs}}};
+      return {2, {{data, coding::raw}, {length, coding::unsigned_runs}}};
+    default: return {1, {{data, coding::signed_runs}}};
   }
 }
 

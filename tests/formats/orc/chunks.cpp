@@ -73,7 +73,7 @@ TEST_CASE("chunks keep to the limits and together equal the rows asked for", "[c
     std::size_t chunks;
   };
   for (auto const [output, input, count] :
-       {limits{unlimited, unlimited, 1}, {1, unlimited, 7}, {unlimited, 1, 7}, {800'000, unlimited, 4}}) {
+       {limits{unlimited, unlimited, 1}, {1, unlimited, 7}, {unlimited, 1, 7}, {800'000, unlimited, 3}}) {
     CAPTURE(output, input);
     auto const chunks = read_orc(space, file, {{}, 9'999, 50'001, output, input});
     CHECK(chunks.size() == count);

@@ -12,6 +12,7 @@ import pyarrow.orc as orc
 import pytest
 from apache_orc import probe
 from orc_bytes import DATA, DICTIONARY_DATA, LENGTH, PRESENT, SECONDARY, column, orc_file
+from random_tables import SHARED_LEAVES, leaf, random_table
 from transcoding import TINY_LIMITS, assert_same, read, refusal, transcode
 
 PATCHED = "8e132b2107d01e00147028323c46505a646e78828c96a0aab4befce8"
@@ -88,6 +89,35 @@ def test_runs_that_cross_row_groups(tmp_path, stride, limits):
     assert_same(read(transcode(tmp_path / "in.orc", tmp_path / "out.parquet", *limits)), table)
 
 
+@pytest.mark.parametrize(
+    ("stride", "version", "codec", "limits"),
+    [
+        (1 << 30, "0.12", "uncompressed", ()),
+        (1 << 30, "0.11", "zlib", TINY_LIMITS),
+        (20_003, "0.12", "zstd", TINY_LIMITS),
+    ],
+)
+def test_long_row_groups_are_read_in_slices(tmp_path, stride, version, codec, limits):
+    rng, rows = np.random.default_rng([4, stride]), 43_210
+    table = random_table(rng, rows, SHARED_LEAVES, columns=4)
+    for kind in SHARED_LEAVES:
+        values = leaf(rng, kind, rows)
+        table = table.append_column(str(kind), values.take(pa.array(np.arange(rows), mask=rng.random(rows) < 0.1)))
+    options = {"file_version": version, "compression": codec, "dictionary_key_size_threshold": 0.5}
+    orc.write_table(table, tmp_path / "in.orc", row_index_stride=stride, **options)
+    out = transcode(tmp_path / "in.orc", tmp_path / "out.orc", "--first-row", 11_111, "--rows", 31_000, *limits)
+    assert_same(read(out), table.slice(11_111, 31_000))
+
+
+def test_many_small_stripes(tmp_path):
+    table = random_table(np.random.default_rng(5), 3000, SHARED_LEAVES)
+    orc.write_table(table, tmp_path / "in.orc", stripe_size=1, batch_size=10)
+    assert orc.ORCFile(tmp_path / "in.orc").nstripes > 250
+    for limit in ("5KB", "1GB"):
+        out = transcode(tmp_path / "in.orc", tmp_path / "out.orc", "--first-row", 15, "--input-limit", limit)
+        assert_same(read(out), table.slice(15))
+
+
 def nested(depth):
     return orc_file(0, *(column(o.LIST, children=[i + 2]) for i in range(depth)), column(o.INT))
 
@@ -102,7 +132,13 @@ def deflated_footer(size):
 SEVEN = column(o.INT, {DATA: "000e"})
 HUGE = 2**31 - 1
 ONE_HUGE_LENGTH = "ff" + o.varint(HUGE).hex()
+ONES = "c1ff0100" * 59  # 30,208 of them, which with some bytes behind them make three slices.
 DAMAGED = {
+    "row group 0: a stream is too short": orc_file(30_000, column(o.STRING, {LENGTH: ONES, DATA: "61" * 29_999})),
+    "0: a stream is too short": orc_file(30_000, column(o.FLOAT, {DATA: "00" * 119_999})),
+    "0: a run of values": orc_file(
+        30_000, column(o.DECIMAL, {DATA: "80" + "00" * 29_999 + "80", SECONDARY: "c1ff0400" * 59}, scale=2)
+    ),
     "does not end with an ORC postscript": orc_file(3, SEVEN)[:-9],
     "LZO": orc_file(3, SEVEN, postscript={2: 3}),
     "compression 9": orc_file(3, SEVEN, postscript={2: 9}),
@@ -131,6 +167,7 @@ DAMAGED = {
         3, column(o.STRING, {DATA: "0002", LENGTH: "0002", DICTIONARY_DATA: "616263"}, o.DICTIONARY_V2, entries=3)
     ),
     "outside the range": orc_file(3, column(o.SHORT, {DATA: "10010000"})),
+    "a value is outside": orc_file(3, column(o.INT, {DATA: "200100000000"})),
     "decimal does not fit": orc_file(1, column(o.DECIMAL, {DATA: "02", SECONDARY: "ff06"}, o.DIRECT, scale=2)),
 }
 

@@ -95,6 +95,17 @@ def test_a_dictionary_is_sorted(tmp_path):
     assert first_stripe(out)[1, DICTIONARY_DATA].decode() == "CaliforniaFloridaNevadNevadaÍsland"
 
 
+def test_long_and_short_strings_share_a_dictionary(tmp_path):
+    sizes = [0, 1, 7, 8, 9, 255, 256, 257, 5000, 70_001]
+    words = sorted(
+        {"x" * (size // 2) + middle + "x" * (size - size // 2) for size in sizes for middle in ("", "a", "b")}
+    )
+    picks = np.random.default_rng(0).integers(0, len(words), 400)
+    out = written(tmp_path, {"text": pa.array(words).take(pa.array(picks, mask=np.arange(400) % 9 == 0))})
+    assert first_stripe(out)[1, DICTIONARY_DATA].decode() == "".join(words)
+    assert_same(read(transcode(out, tmp_path / "back.parquet")), read(out))
+
+
 def test_chunks_do_not_set_the_stripes(tmp_path):
     columns = {"n": np.arange(25_000), "s": [[str(i)] * (i % 3) for i in range(25_000)]}
     flags = ("--batch-rows", 11_000, "--batch-bytes", "300KB")

@@ -15,11 +15,13 @@ struct integer_format {
 
 template <class Sink>
 struct integer_decoder {
-  byte_cursor in;
-  Sink out;
-  bool is_signed;
+  byte_cursor& in;
+  Sink& out;
+  integer_format format;
 
-  BITSPAN_HOST_DEVICE uint64_t value_of(uint64_t code) const { return is_signed ? zigzag_decode(code) : code; }
+  BITSPAN_HOST_DEVICE void next_run() { format.is_version_2 ? version_2_run() : version_1_run(); }
+
+  BITSPAN_HOST_DEVICE uint64_t value_of(uint64_t code) const { return format.is_signed ? zigzag_decode(code) : code; }
 
   BITSPAN_HOST_DEVICE uint64_t big_endian(int bytes) {
     uint64_t value = 0;
@@ -67,7 +69,7 @@ struct integer_decoder {
     if (width == 0) return even_steps(length, last, first_step);
     bytes_view const packed = in.take(length < 2 ? -1 : packed_size(length - 2, width));
     if (in.failed()) return;
-    for (int base = 0; base < length; base += out.group.size()) {
+    for (int base = 0; base < length && out.wants_some_of(length); base += out.group.size()) {
       int const i = base + out.group.rank();
       uint64_t const size = i >= 2 && i < length ? unpack_msb_first(packed, i - 2, width) : 0;
       uint64_t const step = i == 1 ? first_step : first_step < 0 ? 0 - size : size;
@@ -112,12 +114,11 @@ struct integer_decoder {
 template <class Group, class Emit>
 BITSPAN_HOST_DEVICE bool decode_integers(Group group, run_input input, integer_format format, int64_t count,
                                          Emit const& emit) {
-  integer_decoder<run_sink<Group, Emit>> decoder{
-      byte_cursor{input.bytes}, {group, -input.skip, count, emit}, format.is_signed};
-  while (count > 0 && !decoder.out.is_full() && !decoder.in.failed()) {
-    format.is_version_2 ? decoder.version_2_run() : decoder.version_1_run();
-  }
-  return !decoder.in.failed();
+  byte_cursor in{input.bytes};
+  run_sink<Group, Emit> out{group, -input.skip, count, emit};
+  integer_decoder<decltype(out)> decoder{in, out, format};
+  while (count > 0 && !out.is_full() && !in.failed()) decoder.next_run();
+  return !in.failed();
 }
 
 }  // namespace formats::orc

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// A column's rows depend on its parent's nulls and lengths, so units are measured one depth at a time. Every count is
-// held against the bytes that must back it, which stops a small file from claiming a huge table.
+// The sizing stage. Every count is held against the bytes that must back it, which stops a small file from claiming
+// a huge table. A unit that fails counts as empty, so the levels below it stay safe.
 #include "orc/read/integer_rle.hpp"
-#include "orc/read/pass.hpp"
+#include "orc/read/level.hpp"
+
+#include <utility>
 
 namespace formats::orc::SIDE {
 namespace {
@@ -12,12 +14,6 @@ constexpr int64_t most_values_in_a_byte = longest_run / 4;
 constexpr int64_t most_bits_in_a_byte = 130 * 8 / 2;
 constexpr int64_t longest_value = (int64_t{1} << 31) - 1;
 constexpr int64_t most_group_characters = int64_t{1} << 40;
-
-struct measured_field {
-  int64_t index;
-  int64_t parent;
-  bool parent_is_repeated;
-};
 
 template <class Group>
 BITSPAN_HOST_DEVICE int64_t sum_of_lanes(Group group, int64_t mine) {
@@ -63,8 +59,7 @@ struct verdict {
 template <class Group>
 BITSPAN_HOST_DEVICE verdict add_lengths(Group group, chunk_input const& chunk, unit_input const& unit,
                                         unit_size& size) {
-  bool const is_text = chunk.kind == type_kind::string || chunk.kind == type_kind::binary;
-  bool const is_direct_text = is_text && !chunk.has_dictionary;
+  bool const is_direct_text = chunk.is_direct_text();
   span<int64_t const> const entries = chunk.dictionary_offsets;
   int64_t const most = chunk.has_dictionary ? entries.ssize() - 2 : longest_value;
   int64_t total = 0;
@@ -79,18 +74,7 @@ BITSPAN_HOST_DEVICE verdict add_lengths(Group group, chunk_input const& chunk, u
   if (!whole) return {true, fault::runs};
   if (group.any_lane(wild)) return {true, chunk.has_dictionary ? fault::index : fault::length};
   if (is_direct_text) return {size.inner > unit.first.bytes.ssize(), fault::too_few_values};
-  return {size.inner > (is_text ? most_group_characters : most_group_rows), fault::length};
-}
-
-template <class Group>
-BITSPAN_HOST_DEVICE verdict measure_unit(Group group, chunk_input const& chunk, unit_input const& unit,
-                                         unit_size& size) {
-  size.valid = chunk.has_present ? count_present(group, unit.present, size.stored) : size.stored;
-  if (size.valid < 0) return {true, fault::present};
-  if (!can_hold(chunk, unit, size.valid)) return {true, fault::too_few_values};
-  bool const has_lengths = chunk.kind == type_kind::string || chunk.kind == type_kind::binary ||
-                           chunk.kind == type_kind::list || chunk.kind == type_kind::map;
-  return has_lengths ? add_lengths(group, chunk, unit, size) : verdict{};
+  return {size.inner > (chunk.is_text() ? most_group_characters : most_group_rows), fault::length};
 }
 
 /// Leaves offsets that are safe to use even if it fails.
@@ -115,48 +99,68 @@ void decode_dictionaries(context& ctx, span<chunk_input const> chunks, error_wor
   });
 }
 
-void measure_depth(context& ctx, pass const& loaded, span<measured_field const> fields, span<unit_size> sizes,
-                   error_word<fault> errors) {
-  int64_t const groups = std::ssize(loaded.groups);
-  auto const chunks = loaded.kernel_chunks;
-  auto const units = loaded.kernel_units;
-  ctx.on.for_each_warp(fields.ssize() * groups, [=] KERNEL(auto warp, int64_t i) {
-    measured_field const field = fields[i / groups];
-    int64_t const index = field.index * groups + i % groups;
-    unit_size const parent = sizes[field.parent * groups + i % groups];
-    unit_size size =
-        field.parent_is_repeated ? unit_size{parent.inner, parent.inner} : unit_size{parent.rows, parent.valid};
-    verdict const result = measure_unit(warp, chunks[units[index].chunk], units[index], size);
-    warp.single([&] {
-      if (result.failed) errors.raise(result.code, index);
-      sizes[index] = result.failed ? unit_size{} : size;
-    });
+template <class Group>
+BITSPAN_HOST_DEVICE void store_size(Group group, level const& at, int64_t unit, unit_size size, verdict result) {
+  group.single([&] {
+    if (result.failed) at.errors.raise(result.code, unit);
+    at.pass.sizes[unit] = result.failed ? unit_size{} : size;
   });
+}
+
+void count_valid_rows(context& ctx, level at) {
+  ctx.on.for_each_warp(at.fields.ssize() * at.pass.slices, [=] KERNEL(auto warp, int64_t i) {
+    level_field const field = at.fields[i / at.pass.slices];
+    int64_t const unit = at.pass.unit(field.index, i % at.pass.slices);
+    unit_input const& input = at.pass.units[unit];
+    unit_size size = field.rows_in(at.pass, i % at.pass.slices);
+    size.valid =
+        at.pass.chunks[input.chunk].has_present ? count_present(warp, input.present, size.stored) : size.stored;
+    store_size(warp, at, unit, size, {size.valid < 0, fault::present});
+  });
+}
+
+void count_inner_rows(context& ctx, level at) {
+  ctx.on.for_each_warp(at.fields.ssize() * at.pass.slices, [=] KERNEL(auto warp, int64_t i) {
+    int64_t const unit = at.pass.unit(at.fields[i / at.pass.slices].index, i % at.pass.slices);
+    unit_input const& input = at.pass.units[unit];
+    chunk_input const& chunk = at.pass.chunks[input.chunk];
+    unit_size size = at.pass.sizes[unit];
+    if (!can_hold(chunk, input, size.valid)) return store_size(warp, at, unit, size, {true, fault::too_few_values});
+    if (!chunk.is_text() && chunk.kind != type_kind::list && chunk.kind != type_kind::map) return;
+    verdict const result = add_lengths(warp, chunk, input, size);
+    store_size(warp, at, unit, size, result);
+  });
+}
+
+void measure_level(context& ctx, level at) {
+  seek_slices(ctx, at, seek_step::present);
+  count_valid_rows(ctx, at);
+  seek_slices(ctx, at, seek_step::values);
+  count_inner_rows(ctx, at);
+  seek_slices(ctx, at, seek_step::characters);
 }
 
 }  // namespace
 
-std::vector<unit_size> measure_units(context& ctx, schema const& fields, pass const& loaded) {
+void measure_units(context& ctx, schema const& fields, pass& loaded) {
   error_flag<fault> errors{ctx.space};
-  decode_dictionaries(ctx, loaded.kernel_chunks, errors.word());
+  decode_dictionaries(ctx, loaded.view.chunks, errors.word());
 
-  std::vector<unit_size> whole_groups;  // The root starts as its own parent.
-  for (group_origin const& group : loaded.groups) whole_groups.push_back({group.rows, group.rows, group.rows});
-  auto const sizes = ctx.space.allocate<unit_size>(std::ssize(loaded.units));
-  ctx.space.send(view_as<uint8_t const>(view_of(whole_groups)),
-                 view_as<uint8_t>(sizes.view().first(whole_groups.size())));
-  std::vector<measured_field> level{{0, 0, false}};
-  while (!level.empty()) {
-    measure_depth(ctx, loaded, ctx.space.upload(level).view(), sizes.view(), errors.word());
-    std::vector<measured_field> below;
-    for (measured_field const& each : level) {
+  std::vector<unit_size> roots;  // The root starts as its own parent.
+  roots.reserve(loaded.slices.size());
+  for (slice_origin const& slice : loaded.slices) roots.push_back({slice.rows, slice.rows, slice.rows});
+  loaded.view.sizes = loaded.storage.keep(ctx.space.allocate<unit_size>(loaded.view.units.ssize()));
+  ctx.space.send(view_as<uint8_t const>(view_of(roots)), view_as<uint8_t>(loaded.view.sizes.first(roots.size())));
+  auto const cuts = ctx.space.upload(loaded.cuts);
+  for (std::vector<level_field> above{{0, 0, false}}, below; !above.empty(); above = std::exchange(below, {})) {
+    measure_level(ctx, {loaded.view, ctx.space.upload(above).view(), cuts.view(), errors.word()});
+    for (level_field const& each : above) {
       field const& parent = fields[each.index];
       for (int32_t const child : parent.children) below.push_back({child, each.index, parent.type.is_repeated()});
     }
-    level = std::move(below);
   }
   throw_if_raised(errors, fields, loaded);
-  return sizes.download();
+  loaded.sizes = ctx.space.download(loaded.view.sizes);
 }
 
 }  // namespace formats::orc::SIDE

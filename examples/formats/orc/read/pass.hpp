@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// A pass is the row groups whose encoded bytes are in memory together. A unit is one column of one of its groups.
+// A pass is the row groups whose encoded bytes are in memory together. A slice is one of them, or a part of a long
+// one, and a unit is one column of a slice.
 #pragma once
 
 #include "common/context.hpp"
@@ -32,6 +33,9 @@ struct chunk_input {
   bytes_view dictionary_lengths;
   span<int64_t> dictionary_offsets;
   zone_view zone;
+
+  BITSPAN_HOST_DEVICE bool is_text() const { return kind == type_kind::string || kind == type_kind::binary; }
+  BITSPAN_HOST_DEVICE bool is_direct_text() const { return is_text() && !has_dictionary; }
 };
 
 struct unit_input {
@@ -48,25 +52,39 @@ struct unit_size {
   int64_t inner = 0;  // Characters, or elements of a list or a map.
 };
 
-struct group_origin {
+struct slice_origin {
   int64_t stripe;
   int64_t group;
+  int64_t first_row;  // In the file.
   int64_t rows;
+};
+
+/// The slices [begin, end) of one long row group. Until they are measured, all point to where the group starts.
+struct cut_group {
+  int64_t begin;
+  int64_t end;
 };
 
 enum class fault : uint8_t { present, runs, too_few_values, length, dictionary, index, range, decimal };
 
+/// What the kernels see of a pass. Units are listed column by column.
+struct pass_view {
+  int64_t slices = 0;
+  span<chunk_input const> chunks;
+  span<unit_input> units;
+  span<unit_size> sizes;
+
+  BITSPAN_HOST_DEVICE int64_t unit(int64_t field, int64_t slice) const { return field * slices + slice; }
+};
+
 struct pass {
-  std::vector<group_origin> groups;
-  std::vector<chunk_input> chunks;
-  std::vector<unit_input> units;  // Column by column.
-  span<chunk_input const> kernel_chunks;
-  span<unit_input const> kernel_units;
+  std::vector<slice_origin> slices;
+  std::vector<cut_group> cuts;
+  std::vector<unit_size> sizes;  // The host's copy, once measured.
+  pass_view view;
   table storage;
   int64_t stored_bytes = 0;
   int64_t plain_bytes = 0;  // After decompression, if there is any.
-
-  int64_t unit(int64_t field, int64_t group) const { return field * std::ssize(groups) + group; }
 };
 
 namespace SIDE {
@@ -76,11 +94,10 @@ std::optional<pass> load_pass(context& ctx, source const& file, file_tail const&
                               std::vector<stripe_part> const& parts, int64_t limit);
 
 /// The sizing stage: decodes the dictionaries' lengths, and counts what each unit holds. It is given no output.
-std::vector<unit_size> measure_units(context& ctx, schema const& fields, pass const& loaded);
+void measure_units(context& ctx, schema const& fields, pass& loaded);
 
-/// Decodes the row groups [begin, end) of a pass into a new table.
-table decode_groups(context& ctx, schema const& fields, pass const& loaded, std::vector<unit_size> const& sizes,
-                    int64_t begin, int64_t end);
+/// Decodes the slices [begin, end) of a measured pass into a new table.
+table decode_slices(context& ctx, schema const& fields, pass const& loaded, int64_t begin, int64_t end);
 
 /// Waits for the kernels, and throws a format_error if one raised a fault for a unit.
 void throw_if_raised(error_flag<fault> const& errors, schema const& fields, pass const& loaded);

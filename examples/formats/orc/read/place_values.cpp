@@ -57,11 +57,6 @@ BITSPAN_HOST_DEVICE converted to_timestamp(unit_values const& values, int64_t ra
   return {nanos, nanos == static_cast<int64_t>(nanos)};
 }
 
-template <class T>
-BITSPAN_HOST_DEVICE converted narrowed(int64_t value) {
-  return {value, value == static_cast<T>(value)};
-}
-
 BITSPAN_HOST_DEVICE converted convert(unit_values const& values, int64_t rank, data_type type) {
   switch (type.id) {
     case type_id::float32: return {load_unaligned<uint32_t>(values.raw, 4 * rank), true};
@@ -69,9 +64,8 @@ BITSPAN_HOST_DEVICE converted convert(unit_values const& values, int64_t rank, d
     case type_id::decimal: return to_decimal(values, rank, type.scale);
     case type_id::timestamp:
     case type_id::wide_timestamp: return to_timestamp(values, rank, type.id == type_id::wide_timestamp);
-    case type_id::int16: return narrowed<std::int16_t>(values.first[rank]);
-    case type_id::int32:
-    case type_id::date: return narrowed<int32_t>(values.first[rank]);
+    case type_id::int16:
+      return {values.first[rank], values.first[rank] == static_cast<std::int16_t>(values.first[rank])};
     default: return {values.first[rank], true};
   }
 }
@@ -86,8 +80,7 @@ BITSPAN_HOST_DEVICE void store_value(span<uint8_t> data, int32_t width, int64_t 
 
 /// The sizing stage has checked these same lengths and indices.
 template <class Group>
-BITSPAN_HOST_DEVICE void place_offsets(Group group, unit_values const& values, place_job const& job, mask_view valid,
-                                       column_output const& out) {
+BITSPAN_HOST_DEVICE void place_offsets(Group group, unit_values const& values, unit_job const& job) {
   span<int64_t const> const entries = values.chunk.dictionary_offsets;
   auto const starts = values.second;
   auto const length = [&](int64_t rank) {
@@ -95,43 +88,40 @@ BITSPAN_HOST_DEVICE void place_offsets(Group group, unit_values const& values, p
     return entries.empty() ? value : entries[value + 1] - entries[value];
   };
   group.exclusive_scan(starts.ssize(), length, [&](int64_t rank, int64_t start, int64_t) { starts[rank] = start; });
-  for_each_row(group, valid, [&](int64_t row, int64_t rank, bool /*is_valid*/) {
-    out.offsets[job.first_row + row] = job.first_inner + (rank < starts.ssize() ? starts[rank] : job.size.inner);
+  auto const offsets = job.out.offsets.subspan(job.place.row);
+  for_each_row(group, job.part_of(job.out.validity), [&](int64_t row, int64_t rank, bool /*is_valid*/) {
+    offsets[row] = job.place.inner + (rank < starts.ssize() ? starts[rank] : job.size.inner);
   });
-  if (job.is_last && group.rank() == 0) out.offsets.back() = job.first_inner + job.size.inner;
-  if (!out.type.is_text()) return;
+  if (job.is_last && group.rank() == 0) offsets.back() = job.place.inner + job.size.inner;
+  if (!job.out.type.is_text()) return;
 
-  auto const characters = out.data.subspan(job.first_inner, job.size.inner);
-  bool const is_direct = entries.empty();
-  copy_texts(group, is_direct ? 1 : starts.ssize(), characters.ssize(), [&](int64_t rank) {
-    if (is_direct) return byte_copy{values.raw.first(characters.size()), characters};
-    return byte_copy{values.chunk.dictionary_data.subspan(entries[values.first[rank]], length(rank)),
+  auto const characters = job.data();
+  if (entries.empty()) return copy_bytes(group, values.raw.first(characters.size()), characters);
+  copy_texts(group, starts.ssize(), [&, dictionary = values.chunk.dictionary_data](int64_t rank) {
+    return byte_copy{dictionary.subspan(entries[values.first[rank]], length(rank)),
                      characters.subspan(starts[rank], length(rank))};
   });
 }
 
 }  // namespace
 
-void place_values(context& ctx, pass const& loaded, span<place_job const> jobs, span<column_output const> columns,
-                  span<int64_t> scratch, error_word<fault> errors) {
-  auto const chunks = loaded.kernel_chunks;
-  auto const units = loaded.kernel_units;
-  ctx.on.for_each_block(jobs.ssize(), [=] KERNEL(auto block, int64_t i) {
-    place_job const job = jobs[i];
-    column_output const out = columns[job.field];
-    int const arrays = scratch_arrays(out.type);
-    auto const integers = scratch.subspan(job.scratch_at, arrays * job.size.valid);
-    unit_values const values{chunks[units[job.unit].chunk], units[job.unit].first.bytes,
-                             integers.first(arrays > 0 ? job.size.valid : 0),
-                             integers.last(arrays > 1 ? job.size.valid : 0)};
-    mask_view const valid = out.validity.slice(job.first_row, job.first_row + job.size.rows);
-    if (out.type.has_offsets()) return place_offsets(block, values, job, valid, out);
-    int32_t const width = out.type.width();
-    for_each_row(block, valid, [&](int64_t row, int64_t rank, bool is_valid) {
-      converted const value = is_valid ? convert(values, rank, out.type) : converted{0, true};
-      if (!value.fits) errors.raise(out.type.id == type_id::decimal ? fault::decimal : fault::range, job.unit);
-      store_value(out.data, width, job.first_row + row, value.bits);
-    });
+void place_values(context& ctx, decode_state state, span<int32_t const> fields) {
+  ctx.on.for_each_block(fields.ssize() * state.slices, [=] KERNEL(auto block, int64_t i) {
+    unit_job const job = state.job(fields, i);
+    data_type const type = job.out.type;
+    auto const integers = state.integers_of(job);
+    int64_t const split = smaller(job.size.valid, integers.ssize());
+    unit_values const values{job.chunk, job.input.first.bytes, integers.first(split), integers.subspan(split)};
+    if (type.has_offsets()) return place_offsets(block, values, job);
+    auto const data = job.data();
+    if (is_real(type) && job.size.valid == job.size.rows) return copy_bytes(block, values.raw.first(data.size()), data);
+    for_each_row(block, job.part_of(job.out.validity),
+                 [&, width = type.width()](int64_t row, int64_t rank, bool is_valid) {
+                   converted const value = is_valid ? convert(values, rank, type) : converted{0, true};
+                   if (!value.fits)
+                     state.errors.raise(type.id == type_id::decimal ? fault::decimal : fault::range, job.unit);
+                   store_value(data, width, row, value.bits);
+                 });
   });
 }
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// The chunked ORC reader. The input limit chooses the row groups of a pass, and the output limit those of a chunk.
+// The chunked ORC reader. The input limit chooses the row groups of a pass, and the output limit the slices of a
+// chunk.
 #include "orc/orc.hpp"
 #include "orc/read/pass.hpp"
+
+#include <map>
 
 namespace formats::orc::SIDE {
 namespace {
@@ -10,10 +13,12 @@ namespace {
 constexpr int64_t most_pass_units = 1 << 18;  // Each takes a few hundred bytes to describe.
 
 int64_t stored_size(stripe_part const& part, block_codec compression) {
+  if (part.end - part.begin == part.stripe->groups) return part.stripe->stored_size;
   int64_t size = 0;
   for (column_layout const& column : part.stripe->columns) {
-    for (int slot = 0; slot < stream_slots; ++slot)
+    for (int slot = 0; slot < stream_slots; ++slot) {
       size += needed_range(column, slot, part.begin, part.end, compression).size;
+    }
   }
   return size;
 }
@@ -44,29 +49,38 @@ class orc_reader : public reader {
     if (!has_next()) throw std::invalid_argument{"there are no more chunks"};
     if (!pass_) start_pass();
     int64_t const end = chunk_end();
-    table chunk = decode_groups(ctx_, tail_.fields, *pass_, sizes_, next_group_, end);
-    group_origin const first = pass_->groups[next_group_];
-    int64_t const skipped = next_row_ - first_row_of(first.stripe, first.group);
+    table chunk = decode_slices(ctx_, tail_.fields, *pass_, next_slice_, end);
+    int64_t const skipped = next_row_ - pass_->slices[next_slice_].first_row;
     int64_t const taken = smaller(chunk.rows() - skipped, end_row_ - next_row_);
     next_row_ += taken;
-    next_group_ = end;
-    if (end == std::ssize(pass_->groups)) pass_.reset();
+    next_slice_ = end;
+    if (end == pass_->view.slices || !has_next()) pass_.reset();
     return taken == chunk.rows() ? chunk : slice(tail_.fields, chunk, skipped, skipped + taken);
   }
 
  private:
-  int64_t first_row_of(int64_t stripe, int64_t group) const {
-    return stripe_starts_[stripe] + group * tail_.index_stride;
+  /// The cores read the footers and indexes of a pass's worth of stripes together, from stripe `first` on.
+  void read_layouts(int64_t first) {
+    int64_t count = 1;
+    for (int64_t room = input_limit_; count < most_pass_units / tail_.fields.size(); ++count) {
+      room -= tail_.stripes[first + count - 1].streams_size;
+      if (room < 0 || stripe_starts_[first + count] >= end_row_) break;
+    }
+    std::vector<std::shared_ptr<stripe_layout const>> found(count);
+    parallel_for(count, [&](int64_t i) {
+      if (tail_.stripes[first + i].rows > 0)
+        found[i] = std::make_shared<stripe_layout>(read_stripe(file_, tail_, first + i));
+    });
+    for (int64_t i = 0; i < count; ++i) layouts_[first + i] = std::move(found[i]);
   }
 
   /// The row group that holds a row of the file.
   stripe_part group_at(int64_t row) {
     int64_t const number = bitspan::find_segment(stripe_starts_, row).value();
-    if (!last_stripe_ || last_stripe_->number != number) {
-      last_stripe_ = std::make_shared<stripe_layout const>(read_stripe(file_, tail_, number));
-    }
-    int64_t const group = (row - stripe_starts_[number]) / last_stripe_->group_rows;
-    return {last_stripe_, group, group + 1};
+    if (!layouts_.contains(number)) read_layouts(number);
+    auto const& stripe = layouts_.at(number);
+    int64_t const group = (row - stripe_starts_[number]) / stripe->group_rows;
+    return {stripe, group, group + 1};
   }
 
   /// At least one row group, and as many more as are stored in `budget` bytes.
@@ -96,23 +110,26 @@ class orc_reader : public reader {
   /// Compressed streams do not say how large they become, so a pass is planned by the ratio of the last one, and
   /// again with fewer row groups if it turns out too large.
   void start_pass() {
+    layouts_.erase(layouts_.begin(), layouts_.lower_bound(bitspan::find_segment(stripe_starts_, next_row_).value()));
     std::optional<pass> loaded;
     for (; !loaded; growth_ = smaller(2 * growth_, unlimited / 4)) {
       int64_t const budget = tail_.compression.kind == codec::none ? input_limit_ : input_limit_ / 4 * 3 / growth_;
       loaded = load_pass(ctx_, file_, tail_, choose_groups(budget), input_limit_);
     }
     growth_ = 2 + loaded->plain_bytes / larger(loaded->stored_bytes, 1);
-    sizes_ = measure_units(ctx_, tail_.fields, *loaded);
+    measure_units(ctx_, tail_.fields, *loaded);
     pass_ = std::move(loaded);
-    next_group_ = 0;
+    for (next_slice_ = 0; pass_->slices[next_slice_].first_row + pass_->slices[next_slice_].rows <= next_row_;) {
+      ++next_slice_;
+    }
   }
 
-  /// At least `size_in_bytes` of a chunk of this one row group.
-  int64_t decoded_size(int64_t group) const {
+  /// At least `size_in_bytes` of a chunk of this one slice.
+  int64_t decoded_size(int64_t slice) const {
     int64_t bytes = 0;
     for (int32_t field = 1; field < tail_.fields.size(); ++field) {
       data_type const type = tail_.fields[field].type;
-      unit_size const size = sizes_[pass_->unit(field, group)];
+      unit_size const size = pass_->sizes[pass_->view.unit(field, slice)];
       bytes += divide_up(size.rows, 8) * (type.id == type_id::boolean ? 2 : 1) + size.rows * type.width();
       if (type.has_offsets()) bytes += 8 * (size.rows + 1) + (type.is_text() ? size.inner : 0);
     }
@@ -120,12 +137,12 @@ class orc_reader : public reader {
   }
 
   int64_t chunk_end() const {
-    int64_t end = next_group_;
-    for (int64_t room = output_limit_; end < std::ssize(pass_->groups); ++end) {
-      room -= decoded_size(end);
+    int64_t end = next_slice_;
+    for (int64_t room = output_limit_; end < pass_->view.slices && pass_->slices[end].first_row < end_row_; ++end) {
+      room -= output_limit_ == unlimited ? 0 : decoded_size(end);
       if (room < 0) break;
     }
-    return larger(end, next_group_ + 1);
+    return larger(end, next_slice_ + 1);
   }
 
   context ctx_;
@@ -137,11 +154,10 @@ class orc_reader : public reader {
   int64_t next_row_ = 0;
   int64_t end_row_ = 0;
   std::vector<int64_t> stripe_starts_;
-  std::shared_ptr<stripe_layout const> last_stripe_;
+  std::map<int64_t, std::shared_ptr<stripe_layout const>> layouts_;
   int64_t growth_ = 4;  // Stored and decompressed bytes together, for each stored one.
   std::optional<pass> pass_;
-  std::vector<unit_size> sizes_;
-  int64_t next_group_ = 0;
+  int64_t next_slice_ = 0;
 };
 
 }  // namespace

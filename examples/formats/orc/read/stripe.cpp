@@ -73,8 +73,8 @@ void read_positions(source const& file, block_codec compression, byte_range rang
   auto& index = *google::protobuf::Arena::Create<proto::RowIndex>(&arena);
   read_message(file, range, compression, index, "row index");
   if (index.entries_size() != groups) return;
-  auto layouts = value_streams(kind, column.has_dictionary);
-  layouts.insert(layouts.begin(), present_layout);
+  std::vector layouts{present_layout};
+  for (stream_layout const stream : value_streams(kind, column.has_dictionary)) layouts.push_back(stream);
   std::vector<std::array<stream_position, indexed_slots>> positions(groups);
   for (int group = 0; group < groups; ++group) {
     auto numbers = view_of(index.entries(group).positions());
@@ -113,7 +113,8 @@ void settle_groups(file_tail const& tail, stripe_layout& stripe) {
 
 stripe_layout read_stripe(source const& file, file_tail const& tail, int64_t number) {
   stripe_extent const extent = tail.stripes[number];
-  proto::StripeFooter footer;
+  google::protobuf::Arena arena;
+  auto& footer = *google::protobuf::Arena::Create<proto::StripeFooter>(&arena);
   read_message(file, {extent.offset + extent.streams_size, extent.footer_size}, tail.compression, footer,
                "footer of stripe " + std::to_string(number));
   auto const streams = place_streams(footer, extent, number);
@@ -121,20 +122,23 @@ stripe_layout read_stripe(source const& file, file_tail const& tail, int64_t num
   int64_t const group_rows = tail.index_stride > 0 ? smaller(tail.index_stride, extent.rows) : extent.rows;
   stripe_layout stripe{number, extent.rows, group_rows, divide_up(extent.rows, group_rows), footer.time_zone()};
   stripe.columns.resize(tail.columns.size());
-  parallel_for(std::ssize(tail.columns), [&](int64_t i) {
+  // An index of more entries than the stripe has bytes would cost far more than the streams do.
+  bool const reads_index = stripe.groups > 1 && stripe.groups <= 64 + extent.streams_size / tail.fields.size();
+  parallel_for(tail.fields.size(), [&](int64_t i) {
     int64_t const id = tail.columns[i].id;
     type_kind const kind = tail.columns[i].kind;
     if (id < 0) return;
-    try {
+    in_column(tail, i, number, [&] {
       require(id < footer.encodings_size(), "it has no encoding");
       stripe.columns[i] = lay_out(kind, footer.encodings(static_cast<int>(id)), streams[id]);
       byte_range const index = streams[id][static_cast<int>(stream_kind::row_index)];
-      if (stripe.groups > 1) read_positions(file, tail.compression, index, kind, stripe.groups, stripe.columns[i]);
-    } catch (format_error const& error) {
-      fail("column ", tail.fields.path(i), ", stripe ", number, ": ", error.what());
-    }
+      if (reads_index) read_positions(file, tail.compression, index, kind, stripe.groups, stripe.columns[i]);
+    });
   });
   settle_groups(tail, stripe);
+  for (column_layout const& column : stripe.columns) {
+    for (byte_range const stream : column.streams) stripe.stored_size += stream.size;
+  }
   return stripe;
 }
 

@@ -3,6 +3,7 @@
 // Where a stripe's streams are, and where each row group starts in them.
 #pragma once
 
+#include "common/error.hpp"
 #include "orc/read/tail.hpp"
 
 namespace formats::orc {
@@ -35,7 +36,18 @@ struct stripe_layout {
   int64_t groups = 0;
   std::string time_zone;
   std::vector<column_layout> columns;  // For each selected field.
+  int64_t stored_size = 0;             // Of their streams.
 };
+
+/// Calls `action()`, and adds the column and the stripe to the message of a format_error.
+template <class Action>
+void in_column(file_tail const& tail, int64_t field, int64_t stripe, Action const& action) {
+  try {
+    action();
+  } catch (format_error const& error) {
+    fail("column ", tail.fields.path(field), ", stripe ", stripe, ": ", error.what());
+  }
+}
 
 stripe_layout read_stripe(source const& file, file_tail const& tail, int64_t number);
 

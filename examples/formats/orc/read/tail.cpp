@@ -124,7 +124,8 @@ void read_stripes(proto::Footer const& footer, uint64_t content_end, file_tail& 
     require(stripe.rows() <= static_cast<uint64_t>(unlimited / 2 - tail.rows),
             "the ORC footer is damaged: too many rows");
     tail.stripes.push_back({static_cast<int64_t>(stripe.offset()), static_cast<int64_t>(streams),
-                            static_cast<int64_t>(stripe.footer_size()), static_cast<int64_t>(stripe.rows())});
+                            static_cast<int64_t>(stripe.footer_size()), tail.rows,
+                            static_cast<int64_t>(stripe.rows())});
     end = static_cast<uint64_t>(stripe.offset() + streams + stripe.footer_size());
     tail.rows += tail.stripes.back().rows;
   }

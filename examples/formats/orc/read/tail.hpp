@@ -15,6 +15,7 @@ struct stripe_extent {
   int64_t offset;
   int64_t streams_size;
   int64_t footer_size;
+  int64_t first_row;
   int64_t rows;
 };
 

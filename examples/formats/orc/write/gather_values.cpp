@@ -51,7 +51,7 @@ BITSPAN_HOST_DEVICE void gather_characters(Group group, column const& rows, span
   group.exclusive_scan(
       rows.size, [&](int64_t row) { return text(row).ssize(); },
       [&](int64_t row, int64_t start, int64_t /*size*/) { starts[row] = start; });
-  copy_texts(group, rows.size, out.ssize(),
+  copy_texts(group, rows.size,
              [&](int64_t row) { return byte_copy{text(row), out.subspan(starts[row], text(row).size())}; });
 }
 
