@@ -12,9 +12,9 @@ import time
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.orc as orc
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import orc
 from transcoding import SAMPLE, assert_same, command, read, refusal, run, transcode
 
 

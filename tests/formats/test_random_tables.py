@@ -4,13 +4,13 @@
 import os
 
 import numpy as np
-import pyarrow.orc as orc
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import orc
 from random_tables import PARQUET_LEAVES, SHARED_LEAVES, random_table
 from transcoding import assert_same, read, transcode
 
-SEEDS = range(int(os.environ.get("RANDOM_TABLES", 16)))
+SEEDS = range(int(os.environ.get("RANDOM_TABLES", "16")))
 
 
 def pick(rng, *choices):

@@ -3,11 +3,12 @@
 
 import os
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.orc as orc
 import pyarrow.parquet as pq
+from pyarrow import orc
 
 SAMPLE = Path(__file__).parents[2] / "examples/formats/sample.parquet"
 TINY_LIMITS = ("--output-limit", 1, "--input-limit", 1)
@@ -18,7 +19,8 @@ def command(source, out, *flags):
 
 
 def run(source, out, *flags, **options):
-    return subprocess.run(command(source, out, *flags), capture_output=True, text=True, timeout=300, **options)
+    words = command(source, out, *flags)
+    return subprocess.run(words, capture_output=True, text=True, timeout=300, check=False, **options)
 
 
 def transcode(source, out, *flags):
@@ -54,7 +56,7 @@ def plain(array):
         else:
             (inner, items), ends = plain(array.values), array.offsets.to_pylist()
             label = ("map", inner[0][1], inner[1][1]) if is_.is_map(kind) else ("list", inner)
-            rows = (items[begin:end] for begin, end in zip(ends, ends[1:], strict=False))
+            rows = (items[begin:end] for begin, end in pairwise(ends))
         return label, [row if valid else None for row, valid in zip(rows, array.is_valid().to_pylist(), strict=True)]
     if is_.is_temporal(kind):
         ticks = array.view(pa.int32() if kind.bit_width == 32 else pa.int64()).to_pylist()

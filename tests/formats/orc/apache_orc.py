@@ -6,6 +6,7 @@ import subprocess
 
 
 def probe(*words):
-    done = subprocess.run([os.environ["ORC_PROBE"], *map(str, words)], capture_output=True, errors="replace")
+    command = [os.environ["ORC_PROBE"], *map(str, words)]
+    done = subprocess.run(command, capture_output=True, errors="replace", check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()

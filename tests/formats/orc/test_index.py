@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.orc as orc
 import pyarrow.parquet as pq
 import pytest
 from apache_orc import probe
+from pyarrow import orc
 from random_tables import SHARED_LEAVES, random_table
 from transcoding import transcode
 

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.orc as orc
 import pyarrow.parquet as pq
 import pytest
 from apache_orc import probe
 from orc_bytes import DATA, DICTIONARY_DATA, PRESENT, first_stripe
+from pyarrow import orc
 from transcoding import TINY_LIMITS, assert_same, read, refusal, transcode
 
 
@@ -27,6 +27,20 @@ def test_present_is_compacted_under_a_null_parent_and_absent_without_nulls(tmp_p
     streams = first_stripe(written(tmp_path, {"parent": parent, "full": [1, 2, 3, 4]}))
     present = {column: body.hex() for (column, kind), body in streams.items() if kind == PRESENT}
     assert present == {1: "ffb0", 2: "ffa0"}
+
+
+def test_512_columns_in_chunks_of_4096_and_8192_rows(tmp_path):
+    """What exact_masks.cpp writes from guarded masks, here for another reader."""
+
+    def even_rows(rows):
+        values = pa.array(np.arange(rows, dtype=np.int32), mask=np.arange(rows) % 2 == 1)
+        return pa.table({f"c{i}": values for i in range(512)})
+
+    tables = [even_rows(4096), even_rows(8192)]
+    with pq.ParquetWriter(tmp_path / "in.parquet", tables[0].schema) as writer:
+        for table in tables:
+            writer.write_table(table)
+    assert read(transcode(tmp_path / "in.parquet", tmp_path / "out.orc", *TINY_LIMITS)) == pa.concat_tables(tables)
 
 
 def test_booleans_have_no_padding_between_row_groups(tmp_path):
@@ -49,7 +63,7 @@ def test_byte_runs_survive_the_edges_of_windows_and_chunks(tmp_path):
 
 
 def test_timestamps_before_1970_go_both_ways(tmp_path):
-    times = [datetime(1839, 12, 24, 3, 58, 55, 826), datetime(1969, 12, 31, 23, 59, 59, 500_000)]
+    times = list(map(datetime.fromisoformat, ["1839-12-24 03:58:55.000826", "1969-12-31 23:59:59.500"]))
     near_zero = [second * 10**9 + nanos for second in (-2, -1, 0) for nanos in (0, 1, 999_999, 10**6, 10**9 - 1)]
     nanos = pa.concat_arrays([pa.array(times, pa.timestamp("ns")), pa.array(near_zero, pa.timestamp("ns"))])
     table = read(written(tmp_path, {"clock": nanos, "instant": nanos.cast(pa.timestamp("ns", "UTC"))}))
@@ -59,7 +73,7 @@ def test_timestamps_before_1970_go_both_ways(tmp_path):
 
 @pytest.mark.parametrize("int96", [False, True])
 def test_the_years_1_and_9999_do_not_wrap(tmp_path, int96):
-    times = pa.array([datetime(9999, 12, 31, 23, 59, 59, 999_999), datetime(1, 1, 1), None], pa.timestamp("us"))
+    times = pa.array(["9999-12-31 23:59:59.999999", "0001-01-01", None]).cast(pa.timestamp("us"))
     pq.write_table(pa.table({"t": times}), tmp_path / "in.parquet", use_deprecated_int96_timestamps=int96)
     out = transcode(tmp_path / "in.parquet", tmp_path / "out.orc")
     assert probe("seek", out, 0)[:2] == ['{"t": "9999-12-31 23:59:59.999999"}', '{"t": "1-01-01 00:00:00.0"}']
