@@ -11,7 +11,7 @@ import pyarrow as pa
 
 HERE = Path(__file__).resolve().parent
 with tempfile.TemporaryDirectory() as folder:
-    nvcc = [os.environ.get("CUDACXX", "nvcc"), "-std=c++17", "-DNDEBUG", "-shared", "-Xcompiler=-fPIC"]
+    nvcc = [os.environ.get("CUDACXX", "nvcc"), "-std=c++17", "-arch=sm_75", "-DNDEBUG", "-shared", "-Xcompiler=-fPIC"]
     includes = [f"-I{HERE.parents[1] / 'include'}", f"-I{pa.get_include()}"]
     subprocess.run([*nvcc, *includes, str(HERE / "arrow_slice.cu"), "-o", f"{folder}/example.so"], check=True)
     library = ctypes.CDLL(f"{folder}/example.so")

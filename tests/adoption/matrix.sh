@@ -9,7 +9,7 @@ store=$(cd "$store" && pwd)
 
 # nvcc, host compiler, its version, standard, architectures, build type, -rdc
 rows="
-12.4 g++     11 17 75;52  Debug   OFF
+12.4 g++     11 17 75     Debug   OFF
 12.4 clang++ 17 20 80     Release ON
 12.9 g++     14 20 100    Release ON
 13.2 clang++ 21 17 90     Debug   OFF

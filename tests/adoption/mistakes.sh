@@ -2,7 +2,7 @@
 # Compiles mistakes.cu once as it is, and once for each mistake, whose first error must match. CUDACXX is nvcc.
 set -euo pipefail
 cd "$(dirname "$0")"
-compile() { "$CUDACXX" -std=c++17 -I../../include -DMISTAKE="$1" -ptx -o /dev/null mistakes.cu 2>&1; }
+compile() { "$CUDACXX" -std=c++17 -arch=sm_75 -I../../include -DMISTAKE="$1" -ptx -o /dev/null mistakes.cu 2>&1; }
 
 compile 0
 mistakes=$(sed -n 's|^#.*if MISTAKE == \([0-9]*\) *// |\1 |p' mistakes.cu)

@@ -66,7 +66,7 @@ copied() {
   cp -r "$root/include/bitspan" vendor
   "$CXX" -std=c++17 -Ivendor consumer/on_host.cpp -o on_host
   ./on_host
-  "$CUDACXX" -std=c++17 -Ivendor consumer/on_gpu.cu -o on_gpu
+  "$CUDACXX" -std=c++17 -arch=sm_75 -Ivendor consumer/on_gpu.cu -o on_gpu
   run_on_gpu ./on_gpu
 }
 
@@ -75,7 +75,7 @@ words_alone() {
   cp "$root/include/bitspan/words.hpp" vendor/bitspan
   "$CXX" -std=c++17 -Ivendor consumer/words_alone.cpp -o by_cxx
   ./by_cxx
-  "$CUDACXX" -std=c++17 -Ivendor -x cu consumer/words_alone.cpp -o by_nvcc
+  "$CUDACXX" -std=c++17 -arch=sm_75 -Ivendor -x cu consumer/words_alone.cpp -o by_nvcc
   ./by_nvcc
 }
 
@@ -85,7 +85,7 @@ two_copies() {
   cp -r "$root/include" other
   sed -i "s/$abi/v99_0_0/" other/bitspan/words.hpp
   plugin() {
-    "$CUDACXX" -std=c++17 -O0 -shared -Xcompiler -fPIC -DPLUGIN="$1" -I"$2" -DBITSPAN_CHECKED="$3" \
+    "$CUDACXX" -std=c++17 -arch=sm_75 -O0 -shared -Xcompiler -fPIC -DPLUGIN="$1" -I"$2" -DBITSPAN_CHECKED="$3" \
       two_copies/plugin.cu -o "lib$1.so"
     nm --extern-only --defined-only --format=just-symbols "lib$1.so" | grep bitspan | sort -u >"$1.symbols"
     grep -q "bitspan${#4}$4" "$1.symbols"

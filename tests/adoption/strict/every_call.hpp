@@ -94,6 +94,8 @@ BITSPAN_HOST_DEVICE void every_scalar(arguments<In, Out> const& a) {
   clear_bit(a.storage.data(), 1U);
   set_bit_unsafe(a.bytes, 1);
   clear_bit_unsafe(a.bytes, 1U);
+  size_t const n = a.numbers.size();  // Unsigned, as a caller's sizes often are.
+  use(bit_span{a.storage, n, n}, bit_span{a.storage.data(), n, n}, span_2d{a.numbers, n, n, n});
   a.out.set(0, a.in[0]);
   for (bool const bit : a.in) use(bit);
   for (int64_t const position : set_bits(a.in)) use(position);

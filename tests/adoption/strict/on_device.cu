@@ -16,7 +16,7 @@ void on_device(bitspan::device const& gpu, strict::arguments<uint8_t, uint32_t> 
   gpu.for_each_warp(1, per_group{});
   gpu.for_each_block<int>(1, per_group{});
 
-  bitspan::device_mask<uint8_t> mask{gpu, arguments.in.size(), true};
+  bitspan::device_mask<uint8_t> mask{gpu, arguments.numbers.size(), true};
   bitspan::testing::guarded_device_buffer<int64_t> const result{1};
   strict::use(count(gpu.async(result.data()), mask), count(gpu.async(), mask));
 }

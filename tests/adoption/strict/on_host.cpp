@@ -6,7 +6,7 @@ void on_host(strict::arguments<In, Out> const& arguments) {
   strict::every_scalar(arguments);
   strict::every_verb(bitspan::host, arguments);
   strict::every_collective(bitspan::host, arguments);
-  bitspan::host_mask<In> mask{arguments.in.size()};
+  bitspan::host_mask<In> mask{arguments.numbers.size()};
   copy(bitspan::host, arguments.in, mask);
 }
 
