@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The constants of parquet.thrift and of Thrift's compact protocol, for the reader and the writer.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // How a field's place in the schema shows in the repetition and definition levels of the leaves below it.
 #pragma once
 

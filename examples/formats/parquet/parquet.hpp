@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Parquet's reader and writer. The same kernels serve both sides; `space` must be that side's memory.
 #pragma once
 

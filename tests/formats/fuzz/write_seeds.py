@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.orc as orc
 import pyarrow.parquet as pq
+from pyarrow import orc
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "parquet"))
 
-import columns  # noqa: E402
-from damaged_files import DAMAGED  # noqa: E402
-from sound_files import SOUND  # noqa: E402
+import columns
+from damaged_files import DAMAGED
+from sound_files import SOUND
 
 ROWS = 40
 
@@ -40,6 +40,10 @@ def parquet_seeds(out, table):
     for codec in ("snappy", "gzip", "brotli", "lz4", "zstd"):
         write(codec, "words", compression=codec, write_page_checksum=codec == "gzip")
     write("int96", "timestamp_ms", use_deprecated_int96_timestamps=True)
+    runs = [row // 3000 if row % 700 else None for row in range(9000)]  # Few bytes, but several tiles in a page.
+    table = pa.table({"flat": runs, "nested": [None if run is None else [str(run)] for run in runs]})
+    for column in table.column_names:
+        write("tiles", column, use_dictionary=True)
     for name, (data, _) in (SOUND | DAMAGED).items():
         if len(data) < 2000:
             (out / name).write_bytes(data)
@@ -58,6 +62,12 @@ def orc_seeds(out, table):
     write("dictionary", "words", dictionary_key_size_threshold=1.0, row_index_stride=16)
     for codec in ("snappy", "zlib", "lz4", "zstd"):
         write(codec, "words", compression=codec, row_index_stride=16)
+    table = table.take(np.arange(21_000) // 530)  # A row group long enough to be cut into slices.
+    table = table.append_column(
+        "nested", pa.array([[{"x": row // 99}] if row % 999 else None for row in range(21_000)])
+    )
+    for column in ("int64", "instant_us", "words", "coin", "nested"):
+        write("long", column, row_index_stride=1 << 30, dictionary_key_size_threshold=1.0)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,10 @@ SOUND = {
         ),
         [[9], [1, 2, 3, 4, 5], [6]],
     ),
-    "compressed_v2_page_of_levels_only": (h.file(NULLABLE, 3, [h.page_v2(3, 3, h.run(3, 0))], codec=h.ZSTD), [None] * 3),
+    "compressed_v2_page_of_levels_only": (
+        h.file(NULLABLE, 3, [h.page_v2(3, 3, h.run(3, 0))], codec=h.ZSTD),
+        [None] * 3,
+    ),
     "uncompressed_v2_page_in_a_compressed_chunk": (
         h.file(NULLABLE, 1, [h.page_v2(1, 0, h.run(1, 1), h.ints(7), compressed=False)], codec=h.SNAPPY),
         [7],
@@ -56,7 +59,10 @@ SOUND = {
         h.file(NULLABLE, 2, [h.dictionary(0, b""), h.page_v2(2, 2, h.run(2, 0), b"", h.DICTIONARY)], codec=h.SNAPPY),
         [None] * 2,
     ),
-    "rle_booleans": (h.file([h.leaf("c", h.BOOLEAN)], 8, [h.page(8, bytes.fromhex("020000001001"), h.RLE)]), [True] * 8),
+    "rle_booleans": (
+        h.file([h.leaf("c", h.BOOLEAN)], 8, [h.page(8, bytes.fromhex("020000001001"), h.RLE)]),
+        [True] * 8,
+    ),
     "unpadded_last_run": (
         h.file([h.leaf("c")], 3, [h.dictionary(4, h.ints(0, 1, 2, 3)), h.page(3, b"\3\x03\xd1\x00", h.DICTIONARY)]),
         [1, 2, 3],
@@ -76,12 +82,14 @@ SOUND = {
         [Decimal(-123), Decimal(123)],
     ),
     "byte_array_decimal": (
-        h.file([h.leaf("c", h.BYTE_ARRAY, **DECIMAL)], 3, [h.page(3, h.sized(b"\x85", b"\0\x85", b"\xff" * 19 + b"\x85"))]),
+        h.file(
+            [h.leaf("c", h.BYTE_ARRAY, **DECIMAL)], 3, [h.page(3, h.sized(b"\x85", b"\0\x85", b"\xff" * 19 + b"\x85"))]
+        ),
         [Decimal(-123), Decimal(133), Decimal(-123)],
     ),
     "int96_in_year_9999": (
         h.file([h.leaf("c", h.INT96)], 1, [h.page(1, struct.pack("<qi", 1000, 5_373_484))]),
-        [datetime(9999, 12, 31, microsecond=1)],
+        [datetime.fromisoformat("9999-12-31T00:00:00.000001")],
     ),
     "bit_packed_levels": (
         h.file(NULLABLE, 3, [h.page(3, bytes([0b10100000]) + h.ints(4, 5), level_encoding=h.BIT_PACKED)]),
@@ -90,6 +98,10 @@ SOUND = {
     "empty_and_index_pages": (
         h.file([h.leaf("c")], 1, [h.page(0, b""), h.Page({1: 1, 6: {}}, b"xyz"), h.page(1, h.ints(3)).with_checksum()]),
         [3],
+    ),
+    "headers_across_reads": (
+        h.file([h.leaf("c")], 3, [h.page(1, h.ints(n)).claiming({99: "x" * n}) for n in (20_000, 40_000, 1)]),
+        [20_000, 40_000, 1],
     ),
     "size_without_the_dictionary_header": (
         h.file(
@@ -100,7 +112,10 @@ SOUND = {
         ),
         [8, 8],
     ),
-    "hadoop_lz4": (compressed([1, 2, 3], h.HADOOP_LZ4, hadoop_frame(h.ints(1, 2)) + hadoop_frame(h.ints(3))), [1, 2, 3]),
+    "hadoop_lz4": (
+        compressed([1, 2, 3], h.HADOOP_LZ4, hadoop_frame(h.ints(1, 2)) + hadoop_frame(h.ints(3))),
+        [1, 2, 3],
+    ),
     "bare_lz4_named_hadoop": (compressed([1, 2, 3], h.HADOOP_LZ4, lz4(h.ints(1, 2, 3))), [1, 2, 3]),
     "gzip_of_two_members": (
         compressed([1, 2], h.GZIP, gzip.compress(h.ints(1), mtime=0) + gzip.compress(h.ints(2), mtime=0)),
@@ -110,7 +125,9 @@ SOUND = {
     "list_named_array": (h.file(list_of(h.group("array", h.REPEATED, h.leaf("x"))), 4, TWO_LEVELS), OF_STRUCTS),
     "list_named_tuple": (h.file(list_of(h.group("c_tuple", h.REPEATED, h.leaf("x"))), 4, TWO_LEVELS), OF_STRUCTS),
     "repeated_without_list": (
-        h.file([h.leaf("c", repetition=h.REPEATED)], 2, [h.page(3, h.levels(0, 1, 0) + h.levels(1, 1, 0) + h.ints(1, 2))]),
+        h.file(
+            [h.leaf("c", repetition=h.REPEATED)], 2, [h.page(3, h.levels(0, 1, 0) + h.levels(1, 1, 0) + h.ints(1, 2))]
+        ),
         [[1, 2], []],
     ),
     "map_named_key_value": (

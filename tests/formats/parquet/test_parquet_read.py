@@ -62,6 +62,18 @@ def test_one_large_page_with_any_share_of_nulls(round_trip, share):
     assert round_trip(table, use_dictionary=["n"], max_rows_per_page=rows, data_page_size=1 << 30).equals(table)
 
 
+def test_one_string_that_spans_most_of_a_large_page(round_trip):
+    short = columns.words(np.random.default_rng(6), 40_000, 5)
+    table = pa.table({"s": pa.concat_arrays([short, pa.array(["\0" * 2_000_000]), short])})
+    assert round_trip(table, use_dictionary=False, max_rows_per_page=1 << 20, data_page_size=1 << 30).equals(table)
+
+
+@pytest.mark.parametrize("length", [200, 3000])
+def test_page_headers_with_long_statistics(round_trip, length):
+    table = pa.table({"s": [letter * (length if letter in "cdk" else 1) for letter in "abcdefghijkl"]})
+    assert round_trip(table, use_dictionary=False, max_rows_per_page=1).equals(table)
+
+
 def test_strings_that_look_like_lengths(round_trip):
     rng = np.random.default_rng(2)
     pieces = [b"", bytes(4), bytes(9), b"\1\0\0\0", b"\4\0\0\0\0\0\0\0", b"a"]

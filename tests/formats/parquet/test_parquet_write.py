@@ -43,7 +43,9 @@ def test_duckdb_reads_every_type(rewrite, tmp_path):
     out = rewrite(columns.table_of(EVERYTHING, 2500), "--batch-rows", 701)
     ours, theirs = (duckdb.read_parquet(str(path)).to_arrow_table() for path in (out, tmp_path / "in.parquet"))
     assert ours.equals(theirs)
-    assert duckdb.read_parquet(str(out)).filter("steps_required = 2103").select("steps_required").fetchall() == [(2103,)]
+    assert duckdb.read_parquet(str(out)).filter("steps_required = 2103").select("steps_required").fetchall() == [
+        (2103,)
+    ]
 
 
 def test_several_pages_in_a_chunk(rewrite):

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 4: where a row begins in each leaf, and how large the rows between two such places are. These stages size the
 // output, so they run before it exists: they see a const pass, and do not include the header that describes a table.
 #pragma once

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Finds the strings of a page in its three encodings for them. Each function returns whether they were sound.
 // `count` is above zero.
 #pragma once

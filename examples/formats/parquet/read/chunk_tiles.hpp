@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The tiles of a pass that hold a chunk, and each one's share of it.
 #pragma once
 

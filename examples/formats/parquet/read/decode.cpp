@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 6: a warp for each tile writes the part of the chunk's masks, offsets and values that the tile holds.
 #include "parquet/read/chunk_tiles.hpp"
 #include "parquet/read/outputs.hpp"
@@ -160,8 +162,9 @@ table decode_chunk(context& ctx, pass& pages, row_bounds const& begin, row_bound
                               });
   for_each_tile<ranked_tile>(ctx, decoder::others, pages, begin, end,
                              [=] KERNEL(auto warp, tile_in_chunk const& at, ranked_tile& bits) {
-                               if (!write_other_tile(warp, at, leaves[at.leaf], bits))
+                               if (!write_other_tile(warp, at, leaves[at.leaf], bits)) {
                                  errors.raise(fault::decimal_size, at.tile.page);
+                               }
                              });
   pages.check();
   return std::move(out.rows);

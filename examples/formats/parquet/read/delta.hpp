@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // DELTA_BINARY_PACKED: a first number, then blocks of differences, packed in miniblocks of their own widths.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // What the reader needs of a file's footer.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // From Parquet's schema to a table's fields, and the tests on levels that give each field's masks and offsets.
 #pragma once
 

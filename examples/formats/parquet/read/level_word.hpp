@@ -17,8 +17,10 @@ class level_word {
                                  uint32_t end)
       : width_{stream.width} {
     if (width_ == 0) return;
-    if (!has_runs) {
-      for (uint32_t i = begin; i < end; ++i) add_repeated(bit_packed_level(stream.bytes, i), 1U << (i - begin));
+    if (!has_runs) {  // The deprecated BIT_PACKED.
+      for (uint32_t i = begin; i < end; ++i) {
+        add_repeated(static_cast<int>(unpack_msb_first(stream.bytes, static_cast<int>(i), width_)), 1U << (i - begin));
+      }
       return;
     }
     stream.for_each_run(
@@ -51,15 +53,6 @@ class level_word {
       if (bit == width_) return;
       f(bit);
     }
-  }
-
-  /// The deprecated BIT_PACKED has no runs, and each level's highest bit first.
-  BITSPAN_HOST_DEVICE int bit_packed_level(bytes_view bytes, int64_t index) const {
-    int level = 0;
-    for (int64_t bit = index * width_; bit < (index + 1) * width_; ++bit) {
-      level = level * 2 + (bitspan::bit_is_set(bytes, bit ^ 7) ? 1 : 0);
-    }
-    return level;
   }
 
   BITSPAN_HOST_DEVICE void add_repeated(int level, uint32_t share) {

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 1: describes a plan's leaves and pages to the kernels.
 #include "parquet/read/page_bodies.hpp"
 

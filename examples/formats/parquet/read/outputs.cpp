@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "parquet/read/outputs.hpp"
 
 #include "common/error.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The buffers of one chunk, as the decode stage sees them. They live no longer than the call that decodes it.
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "parquet/read/page_bodies.hpp"
 
 #include "common/codec_batch.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The bytes of a pass's pages, from the file to the kernels' memory.
 #pragma once
 

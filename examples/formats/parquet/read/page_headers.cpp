@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The numbers in this file are the field ids of parquet.thrift.
 #include "parquet/read/page_headers.hpp"
 

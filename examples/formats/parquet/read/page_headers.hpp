@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The headers of a column chunk's pages. The host reads them, so that a pass can be planned before it loads a byte.
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "parquet/read/page_queue.hpp"
 
 namespace formats::parquet {

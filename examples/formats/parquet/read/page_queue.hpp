@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // One leaf's pages that have not been read to their end, with their cumulative sizes and rows.
 #pragma once
 

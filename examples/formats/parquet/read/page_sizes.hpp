@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The working memory that a page needs. The planner adds these up, and the stages allocate by them.
 #pragma once
 

@@ -102,8 +102,9 @@ struct page_unpacker {
     }
     if (how == method::split_streams) {  // The first bytes of all values, then their second bytes, and so on.
       warp.for_each(end - begin, [*this, begin, stride = data.ssize() / width](int64_t i) {
-        for (int64_t byte = 0; byte < width; ++byte)
+        for (int64_t byte = 0; byte < width; ++byte) {
           scratch[(begin + i) * width + byte] = data[byte * stride + begin + i];
+        }
       });
       return true;
     }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A pass: some pages of every leaf, in the kernels' memory. Nothing here can name an output buffer.
 #pragma once
 

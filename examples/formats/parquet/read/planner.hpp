@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Chooses the pages of each pass: as many rows as the input limit has room for.
 #pragma once
 

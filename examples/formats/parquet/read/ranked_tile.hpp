@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A tile's worth of bits in shared memory, which any lane can rank in constant time.
 #pragma once
 
@@ -12,8 +14,10 @@ struct ranked_tile {
   /// Takes those of `bits` that `kept` selects, and returns them.
   template <class Group>
   BITSPAN_HOST_DEVICE mask_view assign(Group group, mask_view kept, mask_view bits) {
-    span<uint32_t> const all{words};
-    group.for_each(tile_words, [&](int64_t i) { all[i] = kept.is_absent() ? bits.word(i * 32) : 0; });
+    auto const all = span<uint32_t>{words}.first(bitspan::num_bitmask_words(bits.size()));
+    group.for_each(all.ssize(), [&](int64_t i) {
+      all[i] = kept.is_absent() ? bits.word(i * bitspan::size_in_bits<uint32_t>()) : 0;
+    });
     return {all, 0, kept.is_absent() ? bits.size() : bitspan::compact(group, kept, bits, mutable_mask{all})};
   }
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The chunked reader. The input limit cuts the file into passes, and the output limit cuts a pass into chunks.
 #include "common/error.hpp"
 #include "parquet/parquet.hpp"

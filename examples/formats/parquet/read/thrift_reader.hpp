@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Thrift's compact protocol, read through a cursor that cannot leave its span.
 #pragma once
 

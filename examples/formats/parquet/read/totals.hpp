@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Counting within a tile, and from single tiles to sums over all tiles before.
 #pragma once
 

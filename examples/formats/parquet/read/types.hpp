@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The column type that a leaf of Parquet's schema is read as.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 2: from a page's levels to one mask for each test.
 #include "parquet/read/each_page.hpp"
 #include "parquet/read/level_word.hpp"
@@ -41,8 +43,9 @@ BITSPAN_HOST_DEVICE bool find_levels(Group group, page_info& stored, level_test 
       bytes = in.take(levels.has_runs ? in.little_endian<uint32_t>() : packed_size(page.count, levels.stream.width));
     }
     if (in.failed()) return false;
-    if (levels.has_runs && !mark_runs<level_word::size>(group, levels.stream, page.count, room, levels.marks))
+    if (levels.has_runs && !mark_runs<level_word::size>(group, levels.stream, page.count, room, levels.marks)) {
       return false;
+    }
     if (kind == 0) page.repetitions = bytes;
     if (kind == 1) page.definitions = bytes;
   }

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 3: gives each page a table of its values. A group does what must go through the page in order, and a warp for
 // each slice does the rest.
 #include "parquet/read/each_page.hpp"

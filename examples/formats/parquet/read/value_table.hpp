@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A page's values after unpacking: whatever their encoding, any lane can reach any of them.
 #pragma once
 

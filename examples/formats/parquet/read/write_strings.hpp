@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Puts a tile's strings end to end, and writes their offsets.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Puts a tile's values in their slots, converted to the column's type. The slot of a null gets zero.
 #pragma once
 

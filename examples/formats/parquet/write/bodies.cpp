@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 4: each page's body is its streams, and then any PLAIN values.
 #include "common/byte_cursor.hpp"
 #include "common/copy_bytes.hpp"

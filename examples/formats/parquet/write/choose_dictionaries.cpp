@@ -91,8 +91,9 @@ void choose_dictionaries(context& ctx, page_set& set) {
         rest.first(std::ranges::upper_bound(rest, rest.front().chunk, {}, &page_job::chunk) - rest.begin());
     rest = rest.subspan(pages.size());
     chunk_job& chunk = set.chunks[pages.front().chunk];
-    if (total_of(pages).values > 0 && chunk.stored.physical != physical_type::boolean)
+    if (total_of(pages).values > 0 && chunk.stored.physical != physical_type::boolean) {
       searches.emplace_back(chunk, pages);
+    }
   }
   while (!searches.empty()) {
     std::vector<dictionary_request> requests(searches.size());

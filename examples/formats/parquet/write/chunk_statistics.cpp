@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0
 #include "parquet/write/chunk_statistics.hpp"
 
 #include "common/error.hpp"
@@ -8,8 +9,9 @@ namespace {
 /// A column in pieces that are each worth a block.
 void add_ranges(std::vector<row_range>& ranges, int64_t index, column const& values) {
   int64_t const step = values.type.is_text() ? 1 << 14 : 1 << 16;
-  for (int64_t row = 0; row < values.size; row += step)
+  for (int64_t row = 0; row < values.size; row += step) {
     ranges.push_back({index, row, smaller(row + step, values.size)});
+  }
 }
 
 bool has_nanos(context& ctx, column const& values) {

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The statistics of column chunks, which also show whether their storage holds their values.
 #pragma once
 

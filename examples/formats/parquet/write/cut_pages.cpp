@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 1: the bounds and sizes of pages.
 #include "common/error.hpp"
 #include "parquet/write/pages.hpp"

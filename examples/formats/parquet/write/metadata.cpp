@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The numbers in this file are the field ids of parquet.thrift.
 #include "parquet/write/metadata.hpp"
 
@@ -87,8 +89,9 @@ std::vector<uint8_t> encode_footer(schema const& fields, std::vector<storage> co
     write_schema(out, fields, stored);
     out.i64(3, rows);
     out.list(4, thrift_type::structure, std::ssize(groups));
-    for (written_group const& group : groups)
+    for (written_group const& group : groups) {
       out.structure([&] { write_row_group(out, fields, stored, codec, group); });
+    }
     out.text(6, "bitspan version 0.1.0");
     out.list(7, thrift_type::structure, leaves);  // Readers ignore bounds unless each column states their order.
     for (int64_t leaf = 0; leaf < leaves; ++leaf) out.structure([&] { out.structure(1, [] {}); });

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The page headers and the footer of a file being written.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // From the masks and offsets on the way to a leaf, to the levels of one page.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The pages of some row groups on their way from columns to bytes. Each stage is one launch for all of them.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // A table's fields as Parquet's schema, with lists and maps in the standard three levels.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // How each field of a table is stored in Parquet.
 #pragma once
 
@@ -36,8 +38,9 @@ std::optional<encoded_bounds> encode_bounds(storage const& leaf, data_type type,
 
 /// Writes the low bytes of a number. Only decimals have their highest byte first.
 BITSPAN_HOST_DEVICE inline void store_integer(int128_t value, bool big_endian, span<uint8_t> out) {
-  for (int64_t i = 0; i < out.ssize(); ++i)
+  for (int64_t i = 0; i < out.ssize(); ++i) {
     out[big_endian ? out.ssize() - 1 - i : i] = static_cast<uint8_t>(value >> i * 8);
+  }
 }
 
 /// From the nanoseconds of `integer_at` to what a wide timestamp is stored as.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Stage 3: each page's levels, and its dictionary indexes or booleans: first bit-packed, and then with runs.
 #include "common/error.hpp"
 #include "common/error_word.hpp"

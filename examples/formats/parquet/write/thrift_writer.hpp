@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // Thrift's compact protocol, written on the host.
 #pragma once
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: Apache-2.0
+//
 // The chunked writer. Each batch of rows becomes a row group.
 #include "common/codec_batch.hpp"
 #include "common/copy_bytes.hpp"
