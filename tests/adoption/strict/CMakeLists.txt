@@ -44,7 +44,8 @@ if(NVRTC)
   target_link_libraries(nvrtc PRIVATE CUDA::nvrtc)
   string(REGEX MATCH "[0-9]+" architecture "${CMAKE_CUDA_ARCHITECTURES};75") # The first, unless it is `native`.
   list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit)
-  set(options -std=c++${STANDARD} -arch=sm_${architecture} -I${bitspan_SOURCE_DIR}/include -I${toolkit}/cccl -I${toolkit})
+  set(options -std=c++${STANDARD} -arch=sm_${architecture}
+    -I${bitspan_SOURCE_DIR}/include -I${toolkit}/cccl -I${toolkit})
   add_custom_target(jit ALL VERBATIM
     COMMAND nvrtc ${PROJECT_SOURCE_DIR}/views.cu ${options}
     COMMAND nvrtc ${bitspan_SOURCE_DIR}/examples/frameworks/cupy_kernel.cu ${options} -default-device
