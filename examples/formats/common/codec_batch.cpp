@@ -89,8 +89,7 @@ std::vector<int64_t> compress_on_gpu(context& ctx, std::vector<codec_job> jobs) 
 
 /// nvCOMP gives each block to one warp, and so takes as long as the longest. The host's cores are far quicker than a
 /// warp, so they get the few longest blocks, or all of a small batch. Returns the size that the GPU's do not exceed.
-int64_t longest_for_gpu(std::vector<int64_t> sizes) {
-  constexpr int64_t host_in_warps = 128;
+int64_t longest_for_gpu(std::vector<int64_t> sizes, int64_t host_in_warps) {
   sizes.push_back(0);
   std::ranges::sort(sizes, std::greater{});
   std::pair<int64_t, int64_t> best{unlimited, 0};
@@ -107,7 +106,9 @@ std::vector<int64_t> run_all(context& ctx, std::vector<codec_job> const& jobs, c
   auto const plain_size = [&](codec_job const& job) { return run == compress ? job.in.ssize() : job.out.ssize(); };
   std::vector<int64_t> plain_sizes(jobs.size());
   std::ranges::transform(jobs, plain_sizes.begin(), plain_size);
-  auto const on_gpu = [&, longest = smaller(longest_for_gpu(plain_sizes), nvcomp::largest_block)](codec_job job) {
+  bool const warp_is_quick = run == decompress && !jobs.empty() && jobs.front().kind == codec::snappy;
+  int64_t const longest = smaller(longest_for_gpu(plain_sizes, warp_is_quick ? 32 : 128), nvcomp::largest_block);
+  auto const on_gpu = [&](codec_job const& job) {
     return nvcomp::has(job.kind) && !job.in.empty() && !job.out.empty() && plain_size(job) <= longest;
   };
   std::vector<int64_t> sizes(jobs.size());

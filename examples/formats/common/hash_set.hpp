@@ -45,8 +45,12 @@ BITSPAN_HOST_DEVICE bool same_key(Group /*who*/, uint64_t a, uint64_t b) {
 
 template <class Group>
 BITSPAN_HOST_DEVICE bool same_key(Group who, bytes_view a, bytes_view b) {
-  auto const differs = [&](int64_t i) { return eight_bytes(a, i) != eight_bytes(b, i) ? 1 : 0; };
-  return a.size() == b.size() && who.sum((a.ssize() + 7) / 8, differs) == 0;
+  if (a.size() != b.size()) return false;
+  for (int64_t first = 0; 8 * first < a.ssize(); first += who.size()) {
+    int64_t const i = first + who.rank();
+    if (who.any_lane(8 * i < a.ssize() && eight_bytes(a, i) != eight_bytes(b, i))) return false;
+  }
+  return true;
 }
 
 struct insertions {

@@ -13,3 +13,7 @@ formats_library(orc
     write/survey.cpp write/writer.cpp
   USES common
   LINK orc_messages absl::int128 absl::strings absl::time)
+
+# Many systems leave out legacy zones such as US/Pacific, so the reader also looks in a database that has them.
+find_path(FORMATS_ZONEINFO US/Pacific PATHS ${CMAKE_PREFIX_PATH} /usr PATH_SUFFIXES share/zoneinfo REQUIRED)
+set_source_files_properties(read/time_zone.cpp PROPERTIES COMPILE_DEFINITIONS FORMATS_ZONEINFO="${FORMATS_ZONEINFO}")

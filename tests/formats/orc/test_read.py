@@ -4,14 +4,15 @@
 import resource
 import zlib
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import orc_bytes as o
 import pyarrow as pa
-import pyarrow.orc as orc
 import pytest
 from apache_orc import probe
 from orc_bytes import DATA, DICTIONARY_DATA, LENGTH, PRESENT, SECONDARY, column, orc_file
+from pyarrow import orc
 from random_tables import SHARED_LEAVES, leaf, random_table
 from transcoding import TINY_LIMITS, assert_same, read, refusal, transcode
 
@@ -72,6 +73,13 @@ def test_timestamps_are_read_on_the_writers_clock(tmp_path, zone):
     decoded(tmp_path, (tmp_path / "in.orc").read_bytes())
 
 
+def test_a_zone_that_the_system_lacks_comes_from_the_builds_packages(tmp_path, monkeypatch):
+    probe("write", tmp_path / "in.orc", "US/Pacific", 1_615_600_000, 1_625_600_000)
+    wanted = read(tmp_path / "in.orc")
+    monkeypatch.setenv("TZDIR", str(tmp_path))
+    assert_same(read(transcode(tmp_path / "in.orc", tmp_path / "out.parquet")), wanted)
+
+
 @pytest.mark.parametrize("stride", [1000, 10_000, 1 << 30])
 @pytest.mark.parametrize("limits", [(), TINY_LIMITS])
 def test_runs_that_cross_row_groups(tmp_path, stride, limits):
@@ -109,6 +117,14 @@ def test_long_row_groups_are_read_in_slices(tmp_path, stride, version, codec, li
     assert_same(read(out), table.slice(11_111, 31_000))
 
 
+def test_a_damaged_row_index_is_passed_over(tmp_path):
+    table = pa.table({"n": np.random.default_rng(0).integers(0, 1000, 5000)})
+    orc.write_table(table, tmp_path / "in.orc", row_index_stride=1000)
+    index = o.first_stripe(tmp_path / "in.orc")[1, o.ROW_INDEX]
+    source = saved(tmp_path, (tmp_path / "in.orc").read_bytes().replace(index, b"\xff" * len(index)))
+    assert_same(read(transcode(source, tmp_path / "out.orc", "--first-row", 3500)), table.slice(3500))
+
+
 def test_many_small_stripes(tmp_path):
     table = random_table(np.random.default_rng(5), 3000, SHARED_LEAVES)
     orc.write_table(table, tmp_path / "in.orc", stripe_size=1, batch_size=10)
@@ -122,8 +138,8 @@ def nested(depth):
     return orc_file(0, *(column(o.LIST, children=[i + 2]) for i in range(depth)), column(o.INT))
 
 
-def deflated_footer(size):
-    block = zlib.compress(bytes(1 << 22), wbits=-15)
+def deflated_footer(pair, size):
+    block = zlib.compress(bytes.fromhex(pair) * (1 << 21), wbits=-15)
     footer = ((len(block) * 2).to_bytes(3, "little") + block) * (size >> 22)
     last = o.message({1: len(footer), 2: 1, 3: 1 << 22, 8000: b"ORC"})
     return b"ORC" + footer + last + bytes([len(last)])
@@ -150,7 +166,8 @@ DAMAGED = {
     "'c1' is a union": orc_file(3, column(o.UNION, children=[2]), SEVEN),
     "out of order": orc_file(3, column(o.LIST, children=[1])),
     "100 levels": nested(100),
-    "over its limit": deflated_footer(1 << 32),
+    "over its limit": deflated_footer("0000", 1 << 25),
+    "once parsed": deflated_footer("3a00", 1 << 24),
     "time zone '../../etc/passwd'": orc_file(3, column(o.TIMESTAMP), zone=b"../../etc/passwd"),
     "'c1', stripe 0, row group 0: a run": orc_file(4, SEVEN),
     "PRESENT stream ends early": orc_file(9, column(o.INT, {PRESENT: "ff00"})),
@@ -176,7 +193,7 @@ DAMAGED = {
 def test_a_damaged_file_is_refused_quickly(tmp_path, cause, monkeypatch):
     monkeypatch.setenv("ASAN_OPTIONS", "max_allocation_size_mb=64:hard_rss_limit_mb=512")
     source = saved(tmp_path, DAMAGED[cause])
-    limit_time = lambda: resource.setrlimit(resource.RLIMIT_CPU, (20, 20))  # noqa: E731
+    limit_time = partial(resource.setrlimit, resource.RLIMIT_CPU, (20, 20))
     assert cause in refusal(source, tmp_path / "out.parquet", preexec_fn=limit_time)
 
 

@@ -120,6 +120,14 @@ def test_long_and_short_strings_share_a_dictionary(tmp_path):
     assert_same(read(transcode(out, tmp_path / "back.parquet")), read(out))
 
 
+def test_metadata_that_compresses_very_well_is_read_back(tmp_path):
+    text = pa.array(["x" * 1000])
+    for table in (pa.table({f"c{i}": text for i in range(3000)}), pa.table({"c": text.take([0] * 50_000)})):
+        pq.write_table(table, tmp_path / "in.parquet")
+        out = transcode(tmp_path / "in.parquet", tmp_path / "out.orc")
+        assert read(transcode(out, tmp_path / "back.orc", "--rows", 5)) == table.slice(0, 5)
+
+
 def test_chunks_do_not_set_the_stripes(tmp_path):
     columns = {"n": np.arange(25_000), "s": [[str(i)] * (i % 3) for i in range(25_000)]}
     flags = ("--batch-rows", 11_000, "--batch-bytes", "300KB")

@@ -67,11 +67,8 @@ bool take_position(span<uint64_t const>& numbers, coding how, bool is_compressed
 }
 
 /// Leaves the positions empty unless the index has an entry of the right shape for each row group.
-void read_positions(source const& file, block_codec compression, byte_range range, type_kind kind, int64_t groups,
+void take_positions(proto::RowIndex const& index, block_codec compression, type_kind kind, int64_t groups,
                     column_layout& column) {
-  google::protobuf::Arena arena;
-  auto& index = *google::protobuf::Arena::Create<proto::RowIndex>(&arena);
-  read_message(file, range, compression, index, "row index");
   if (index.entries_size() != groups) return;
   std::vector layouts{present_layout};
   for (stream_layout const stream : value_streams(kind, column.has_dictionary)) layouts.push_back(stream);
@@ -88,6 +85,17 @@ void read_positions(source const& file, block_codec compression, byte_range rang
   }
   positions.front() = {};
   column.positions = std::move(positions);
+}
+
+/// The streams can be read without an index, so one that is damaged or over its limit is passed over.
+void read_positions(source const& file, block_codec compression, byte_range range, type_kind kind, int64_t groups,
+                    column_layout& column) {
+  try {
+    take_positions(*stored_message<proto::RowIndex>{file, range, compression, "row index"}, compression, kind, groups,
+                   column);
+  } catch (format_error const&) {
+    column.positions.clear();
+  }
 }
 
 /// A struct without nulls has no stream, so it needs no index.
@@ -113,10 +121,10 @@ void settle_groups(file_tail const& tail, stripe_layout& stripe) {
 
 stripe_layout read_stripe(source const& file, file_tail const& tail, int64_t number) {
   stripe_extent const extent = tail.stripes[number];
-  google::protobuf::Arena arena;
-  auto& footer = *google::protobuf::Arena::Create<proto::StripeFooter>(&arena);
-  read_message(file, {extent.offset + extent.streams_size, extent.footer_size}, tail.compression, footer,
-               "footer of stripe " + std::to_string(number));
+  byte_range const footer_range{extent.offset + extent.streams_size, extent.footer_size};
+  stored_message<proto::StripeFooter> const stored{file, footer_range, tail.compression,
+                                                   "footer of stripe " + std::to_string(number)};
+  proto::StripeFooter const& footer = *stored;
   auto const streams = place_streams(footer, extent, number);
 
   int64_t const group_rows = tail.index_stride > 0 ? smaller(tail.index_stride, extent.rows) : extent.rows;

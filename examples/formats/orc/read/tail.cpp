@@ -155,8 +155,8 @@ file_tail read_tail(source const& file, std::vector<std::string> const& names) {
 
   file_tail tail{codec_of(postscript)};
   auto const footer_size = static_cast<int64_t>(postscript.footer_size());
-  proto::Footer footer;
-  read_message(file, {footer_end - footer_size, footer_size}, tail.compression, footer, "footer");
+  stored_message<proto::Footer> const stored{file, {footer_end - footer_size, footer_size}, tail.compression, "footer"};
+  proto::Footer const& footer = *stored;
   require(!footer.has_encryption(), "the file is encrypted, which is not supported");
   tail.index_stride = footer.index_stride();
   read_columns(footer, names, tail);

@@ -22,8 +22,9 @@ absl::TimeZone find_zone(std::string const& name) {
     return absl::ascii_isalnum(c) || std::string_view{"/_+-"}.find(c) != std::string_view::npos;
   };
   absl::TimeZone zone;
-  require(absl::ascii_isupper(name.front()) && std::ranges::all_of(name, is_plain) && absl::LoadTimeZone(name, &zone),
-          "the writer's time zone ", quote(name), " is not in this machine's time zone database");
+  bool const found = absl::ascii_isupper(name.front()) && std::ranges::all_of(name, is_plain) &&
+                     (absl::LoadTimeZone(name, &zone) || absl::LoadTimeZone(FORMATS_ZONEINFO "/" + name, &zone));
+  require(found, "the writer's time zone ", quote(name), " is not in this machine's time zone database");
   return zone;
 }
 

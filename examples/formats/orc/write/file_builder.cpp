@@ -67,8 +67,7 @@ void add_position(proto::RowIndex::Entry& entry, encode_plan const& plan, encode
 
 std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& streams, chunk_plan const& chunk,
                                codec compression) {
-  google::protobuf::Arena arena;
-  auto& index = *google::protobuf::Arena::Create<proto::RowIndex>(&arena);
+  proto::RowIndex index;  // Not in an arena: ASan faults if its memory passes between this code and protobuf's own.
   for (int64_t i = 0; i < chunk.groups; ++i) {
     row_group_plan const& group = plan.groups[chunk.first_group + i];
     auto& entry = *index.add_entries();
