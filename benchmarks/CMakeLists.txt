@@ -5,6 +5,13 @@ add_executable(bench_masks masks/baselines.cu masks/batches.cu masks/groups.cu m
 target_link_libraries(bench_masks PRIVATE bitspan::bitspan CLI11::CLI11)
 target_compile_options(bench_masks PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 
+find_package(Arrow CONFIG QUIET)
+if(Arrow_FOUND)
+  add_executable(bench_host host.cpp)
+  target_link_libraries(bench_host PRIVATE bitspan::bitspan Arrow::arrow_shared)
+  target_compile_options(bench_host PRIVATE -march=native)
+endif()
+
 if(BITSPAN_BUILD_FORMATS)
   add_subdirectory(formats)
 endif()

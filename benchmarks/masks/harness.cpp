@@ -18,16 +18,20 @@ std::shared_ptr<void> allocate(int64_t bytes) {
   return {memory, [](void* block) { cudaFreeAsync(block, nullptr); }};
 }
 
-harness::harness(options chosen) : options_{std::move(chosen)} {
+std::shared_ptr<CUstream_st> make_stream() {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreate(&stream));
+  return {stream, cudaStreamDestroy};
+}
+
+harness::harness(options chosen) : options_{std::move(chosen)}, stream_{make_stream()} {
   // The driver clears memory that it gets back, in the background, which would slow the next case. A pool keeps it.
   cudaMemPool_t pool = nullptr;
   uint64_t keep_all = UINT64_MAX;
   check_cuda(cudaDeviceGetDefaultMemPool(&pool, 0));
   check_cuda(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
-  cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreate(&stream));
-  stream_ = {stream, cudaStreamDestroy};
-  double const launch = microseconds([&](int) { baseline::empty_launch(stream); });
+
+  double const launch = microseconds([&](int) { baseline::empty_launch(stream()); });
   if (options_.csv) {
     std::printf("case,bits,microseconds\nempty_launch,0,%.2f\n", launch);
   } else {

@@ -55,6 +55,8 @@ struct options {
 /// Uninitialised device memory.
 std::shared_ptr<void> allocate(int64_t bytes);
 
+std::shared_ptr<CUstream_st> make_stream();
+
 class harness {
  public:
   explicit harness(options chosen);

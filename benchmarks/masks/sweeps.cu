@@ -110,6 +110,30 @@ void searches(harness const& timer, masks const& in, masks const& destination) {
                 [&] { return wrong_bits(first, flipped); }});
 }
 
+/// 100 counts that do not wait on each of four streams, beside as many empty launches.
+void small_calls(harness const& timer, masks const& in) {
+  constexpr int64_t calls = 400;
+  std::vector<std::shared_ptr<CUstream_st>> streams;
+  std::vector<bitspan::device> gpus;
+  for (int k = 0; k < 4; ++k) gpus.emplace_back(streams.emplace_back(make_stream()).get());
+  array<int64_t> const results{calls};
+  auto const counts = results.view();
+  auto const bits = in.view(0);
+  int64_t const size = bits.size() / calls;
+  auto const on_all = [&](auto const& enqueue) {
+    for (int64_t i = 0; i < calls; ++i) enqueue(gpus[i % 4], i);
+    return cudaDeviceSynchronize();
+  };
+  auto const count_one = [&](auto const& gpu, int64_t i) {
+    (void)bitspan::count(gpu.async(&counts[i]), bits.slice(i * size, (i + 1) * size));
+  };
+  auto const launch_one = [](auto const& gpu, int64_t) { baseline::empty_launch(gpu.stream()); };
+  auto const result = [=] __device__(int64_t i) { return counts[i]; };
+  timer.run(bits.size(), {"small_calls_400", bits.size() / 8, 0, [&](int) { return on_all(count_one); },
+                          [&] { return tally(calls, result) - ones(bits.slice(0, calls * size)); },
+                          [&](int) { return on_all(launch_one); }});
+}
+
 void sweeps(harness const& timer, int64_t n) {
   masks const in{n};
   masks const out{n, 1, 1};
@@ -129,6 +153,7 @@ void sweeps(harness const& timer, int64_t n) {
   run(sweep_cases<uint8_t>{timer, in, out, "/bytes", 0});
   run(sweep_cases<uint64_t>{timer, in, out, "/u64", 0});
   searches(timer, in, out);
+  small_calls(timer, in);
 }
 
 }  // namespace bench

@@ -313,6 +313,15 @@ BITSPAN_HOST_DEVICE constexpr Word running_counts(Word word) {
   return static_cast<Word>(((word + (word >> 4)) & in_each_byte<Word>(0x0F)) * in_each_byte<Word>(1));
 }
 
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
+/// Compilers leave this instruction out by default, although nearly every x86 has it.
+inline int x86_popcount(uint64_t word) {
+  if (__builtin_expect(!__builtin_cpu_supports("popcnt"), 0)) return static_cast<int>(running_counts(word) >> 56);
+  asm volatile("popcnt %0, %0" : "+r"(word));
+  return static_cast<int>(word);
+}
+#endif
+
 }  // namespace detail
 
 template <class Word>
@@ -323,6 +332,8 @@ BITSPAN_HOST_DEVICE constexpr int popcount(Word word) {
     return sizeof(Word) == 8 ? __popcll(word) : __popc(static_cast<unsigned>(word));
 #elif defined(__POPCNT__) || defined(__aarch64__)
     return __builtin_popcountll(word);
+#elif defined(__x86_64__)
+    return detail::x86_popcount(word);
 #endif
   }
   return static_cast<int>(detail::running_counts<uint64_t>(word) >> 56);

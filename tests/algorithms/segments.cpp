@@ -74,6 +74,19 @@ TEST_CASE("segments are clamped, and reversed ones are empty", "[segments]") {
   });
 }
 
+TEST_CASE("long segments among tiny ones", "[segments]") {
+  whole_processor s;
+  for (int32_t const length : {140'000, 400'000}) {
+    auto const in = s.input(tabulate(3 * length + 3'000, [&](int64_t) { return s.random.below(2); }));
+    auto const offsets =
+        tabulate<int32_t>(1'001, [=](int64_t i) { return 3 * i + length * ((i > 40) + (i > 41) + (i > 900)); });
+    auto const counts = s.values(std::vector<int32_t>(1'000, -7));
+    s.run(verb::segmented_count{}, in.in(), s.values(offsets).in(), counts.out());
+    counts.require_holds(
+        tabulate<int32_t>(1'000, [&](int64_t i) { return ones(part(in.bits, offsets[i], offsets[i + 1])); }));
+  }
+}
+
 TEST_EVERYWHERE("push_down_nulls and spread", "[segments]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const offsets = ragged_offsets(s.random, s.size);

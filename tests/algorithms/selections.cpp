@@ -62,7 +62,8 @@ TEST_EVERYWHERE("gather", "[selections]") {
 
 TEST_EVERYWHERE("scatter and from_indices", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
-    auto const map = indices_into<int64_t>(s.random, s.size, s.random.below(s.size + 2));
+    auto map = indices_into<int64_t>(s.random, s.size, s.random.below(s.size + 2));
+    std::sort(map.begin(), map.begin() + s.random.below(length(map) + 1));  // So that neighbours share words.
     auto const out = s.template output<typename TestType::wide_word>(s.size);
     auto const wanted = s.random.bits(s.size);  // Writes to one position agree, so that their order is free.
     auto const is_valid = [&](int64_t index) { return index >= 0 && index < s.size; };

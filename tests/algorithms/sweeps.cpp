@@ -89,6 +89,7 @@ TEST_EVERYWHERE("transform of a list", "[sweeps]") {
       list.push_back(absent ? in.in().absent(s.size) : in.in());
       expected = tabulate(s.size, [&](int64_t i) { return expected[i] ^ (absent || in.bits[i]); });
     }
+    if (s.size < 5'000) list.insert(list.end(), 2 * s.random.any_scale(100), list.front());  // Each pair cancels.
     auto const out = s.output(s.size);
     out.require_holds(expected, s.run(verb::transform{}, out.counted(), bitspan::bit_xor{}, s.list(list)));
   });

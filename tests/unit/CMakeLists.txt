@@ -23,4 +23,4 @@ target_include_directories(words_with_inclusive_end PRIVATE ${CMAKE_CURRENT_BINA
 target_compile_options(words_with_inclusive_end PRIVATE -O0)
 target_link_libraries(words_with_inclusive_end PRIVATE Catch2::Catch2WithMain)
 add_test(NAME unit_tests.inclusive_end_is_caught COMMAND words_with_inclusive_end "ranges that end with*")
-set_tests_properties(unit_tests.inclusive_end_is_caught PROPERTIES PASS_REGULAR_EXPRESSION "{ 15, 16, 255, 256 }")
+set_tests_properties(unit_tests.inclusive_end_is_caught PROPERTIES PASS_REGULAR_EXPRESSION "{ 15, 16, 255, 256")

@@ -3,7 +3,7 @@
 // Keeping the values or bits that a mask selects, and putting them back.
 #pragma once
 
-#include "../detail/ranked.hpp"
+#include "../detail/moves.hpp"
 #include "fill.hpp"
 
 BITSPAN_BEGIN_NAMESPACE

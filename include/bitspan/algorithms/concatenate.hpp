@@ -88,9 +88,6 @@ struct concatenate_job {
   }
 };
 
-template <class Pieces, class Ends, class Word>
-inline constexpr int resident_blocks<concatenate_job<Pieces, Ends, Word>> = MINB;
-
 template <class View>
 struct size_of_piece {
   span<View const> pieces;
@@ -110,7 +107,7 @@ template <class Out, class Device, class Pieces, class Ends, class Word>
 auto run_concatenate(Device const& gpu, Pieces const& pieces, Ends const& ends, bit_span<Word> out) {
   int64_t const lines = tiling<1024>{out}.count();
   // Lines with the end of a piece are slow, so a warp gets few of them.
-  int64_t const per_warp = detail::clamp<int64_t>(lines / (TUNE(8, 8192) + pieces.ssize()), 1, TUNE(7, 32));
+  int64_t const per_warp = detail::clamp<int64_t>(lines / (8192 + pieces.ssize()), 1, 32);
   int64_t const stretches = detail::divide_up(lines, per_warp);
   return detail::run_writer<Out>(gpu, 32 * stretches,
                                  concatenate_job<Pieces, Ends, Word>{pieces, ends, out, per_warp, stretches});

@@ -21,18 +21,19 @@ struct count_job {
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
-    int64_t ones = 0;
-    auto const add = [&ones](int64_t, int64_t, auto unit) { ones += detail::ones_in(unit); };
     if (bits.is_absent()) {
+      int64_t ones = 0;
       lanes.each(1, [&](int) { ones = bits.size(); });
-    } else if (detail::is_few_words(lanes, bits)) {
-      int few = 0;
-      detail::each_own_word(lanes, bits, [&few](Word word, Word mask) { few += bitspan::popcount<Word>(word & mask); });
-      ones = few;
-    } else {
-      detail::sweep(lanes, bits, aligned_source{{bits}}, add, add);
+      return ones;
     }
-    return ones;
+    if (detail::is_few_words(lanes, bits)) {
+      int ones = 0;
+      detail::each_own_word(lanes, bits,
+                            [&ones](Word word, Word mask) { ones += bitspan::popcount<Word>(word & mask); });
+      return ones;
+    }
+    auto const ones = [](int64_t, int64_t, auto unit) { return detail::ones_in(unit); };
+    return detail::sweep(lanes, bits, aligned_source{{bits}}, ones, ones);
   }
 };
 

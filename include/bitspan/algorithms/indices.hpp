@@ -3,7 +3,7 @@
 // Between masks and lists of positions. An index outside its mask, such as -1, means null.
 #pragma once
 
-#include "../detail/ranked.hpp"
+#include "../detail/moves.hpp"
 #include "fill.hpp"
 #include "pack.hpp"
 
@@ -12,7 +12,6 @@ namespace detail {
 
 template <class F>
 struct call_move : of_set_bits {
-  static constexpr int resident_blocks = 0;
   F f;
   BITSPAN_HOST_DEVICE bool load(int64_t, int64_t, bool) const { return true; }
   BITSPAN_HOST_DEVICE void store(int64_t position, int64_t rank, bool) const { f(position, rank); }

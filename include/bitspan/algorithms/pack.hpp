@@ -32,8 +32,7 @@ struct bools_source {
   span<uint8_t const> bools;
 
   BITSPAN_HOST_DEVICE auto inner(int64_t position, int64_t index) const {
-    return detail::bytes_to_bits<unit>(
-        detail::read_inner<wide<sizeof(unit)>>(detail::as_bits(bools), 8 * position, index));
+    return detail::read_flags<unit>(detail::as_bits(bools), 8 * position, index);
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
@@ -49,22 +48,25 @@ template <class Word>
 struct widened_source {
   using unit = chunk;
   static constexpr int batch = 4;
-  static constexpr int margin = 8 * (reach<uint32_t> + 16);  // A GPU's chunk uses half of the word that it reads.
+  static constexpr int margin = 8 * 48;  // Either side reads at most 48 bits beyond those of a chunk.
   bit_span<Word const> bits;
 
+  BITSPAN_HOST_DEVICE known known_at(int64_t position) const { return detail::known_about(bits, position >> 3); }
+  template <known Known = known::nothing>
   BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-    int64_t const offset = index * bytes_in<chunk>;
-    uint32_t rest = detail::read_inner<uint32_t>(bits, position >> 3, word_index(offset)) >> intra_word_index(offset);
-    auto const next_word = [&rest](uint64_t) {
-      uint64_t const bools = bits_to_bytes(rest);
-      rest >>= 8;
-      return bools;
-    };
-    return detail::each_word(next_word, chunk{});
+    if constexpr (in_kernel) {  // A GPU's chunk uses half of the word that it reads.
+      return bits_to_bytes(detail::read_inner<uint32_t>(bits, position >> 3, index >> 1),
+                           static_cast<int>(index & 1) * 16);
+    } else {
+      if (Known == known::nothing && bits.is_absent()) return bits_to_bytes(~uint64_t{0}, 0);
+      int const shift = detail::phase(bits, position >> 3, 8);
+      return bits_to_bytes(detail::unit_at<uint64_t>(bits, (position >> 3) - shift, index * bytes_in<chunk> / 8).value,
+                           shift);
+    }
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t) const {
-    return static_cast<Slot>(bits_to_bytes(bits.template word<uint8_t>(begin >> 3)));
+    return static_cast<Slot>(bits_to_bytes(bits.template word<uint8_t>(begin >> 3), 0).words[0]);
   }
 };
 

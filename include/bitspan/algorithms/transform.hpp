@@ -5,10 +5,6 @@
 #include "../detail/sweep.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
-namespace detail {
-/// Marks an operator that takes words of any width, on either side.
-struct builtin_op {};
-}  // namespace detail
 
 struct bit_not : detail::builtin_op {
   template <class Word>
@@ -118,8 +114,18 @@ struct mapped_source {
   Op op;
   sources<Words...> inputs;
 
+  BITSPAN_HOST_DEVICE known known_at(int64_t position) const {
+    auto const least = [](auto... all) {
+      int level = 2;
+      ((level = detail::min(level, all)), ...);
+      return level;
+    };
+    return static_cast<known>(
+        inputs.apply(least, [&](auto const& source) { return static_cast<int>(source.known_at(position)); }));
+  }
+  template <known Known = known::nothing>
   BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-    return inputs.apply(op, [&](auto const& source) { return source.inner(position, index); });
+    return inputs.apply(op, [&](auto const& source) { return source.template inner<Known>(position, index); });
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {

@@ -18,18 +18,17 @@
 #define BITSPAN_CALLS_EITHER_SIDE
 #endif
 
-#ifndef TUNE
-#define TUNE(knob, value) value
-#endif
-// A constant that both sides may bind a reference to.
+// BITSPAN_CONSTANT is a constant that both sides may bind a reference to. The others are hints to one side's compiler.
 #ifdef __CUDA_ARCH__
 #define BITSPAN_CONSTANT [[maybe_unused]] __device__ constexpr
 #define BITSPAN_UNROLL _Pragma("unroll")
 #define BITSPAN_KEEP_LOOP _Pragma("unroll 1")
+#define BITSPAN_ON_CPU(...)
 #else
 #define BITSPAN_CONSTANT inline constexpr
 #define BITSPAN_UNROLL
 #define BITSPAN_KEEP_LOOP
+#define BITSPAN_ON_CPU(...) __attribute__((__VA_ARGS__))
 #endif
 
 BITSPAN_BEGIN_NAMESPACE
@@ -43,6 +42,7 @@ inline constexpr bool in_kernel = false;
 
 /// `format` takes up to three %lld. The host throws std::out_of_range for an index, else std::invalid_argument.
 template <bool Index = false>
+BITSPAN_ON_CPU(cold, noinline)
 BITSPAN_HOST_DEVICE void fail(char const* format, long long a = 0, long long b = 0, long long c = 0) {
 #ifdef __CUDA_ARCH__
   if (BITSPAN_CHECKED) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "../device_memory.hpp"
-#include "kernels.cuh"
+#include "../kernels/meeting.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {

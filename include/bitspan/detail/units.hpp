@@ -5,53 +5,18 @@
 #pragma once
 
 #include "../bit_span.hpp"
+#include "chunks.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
-
-template <int N>
-struct wide {
-#ifdef __CUDA_ARCH__
-  alignas(N > 1 ? 16 : 8) uint64_t words[N];
-#else
-  uint64_t words[N];
-#endif
-};
-
-/// What one lane moves at once: a vector register of the CPU, or the widest access of a GPU thread.
-using chunk = wide<in_kernel ? 2 : 4>;
 
 /// What one lane handles at an edge. It holds whole words, so that no two lanes write the same one.
 template <class Word>
 using slot_for = stl::conditional_t<sizeof(Word) == 8 || !in_kernel, uint64_t, uint32_t>;
 
-/// The alignment in bits that an access to a `Unit` needs. A unit is an unsigned integer or a `wide`.
+/// The alignment in bits that an access to a `Unit` needs.
 template <class Unit>
 inline constexpr int alignment = in_kernel ? detail::min(width<Unit>, 128) : 8;
-
-/// Applies `op` to the corresponding words of some units.
-template <class Op, class Unit, class... Others>
-BITSPAN_HOST_DEVICE Unit each_word(Op const& op, Unit unit, Others... others) {
-  if constexpr (stl::is_integral_v<Unit>) {
-    return op(unit, others...);
-  } else {
-    BITSPAN_UNROLL
-    for (int i = 0; i < width<Unit> / 64; ++i) unit.words[i] = op(unit.words[i], others.words[i]...);
-    return unit;
-  }
-}
-
-template <class Unit>
-BITSPAN_HOST_DEVICE Unit filled(bool value) {
-  return detail::each_word([value](auto zero) { return value ? ~zero : zero; }, Unit{});
-}
-
-template <class Unit>
-BITSPAN_HOST_DEVICE int ones_in(Unit unit) {
-  int ones = 0;
-  detail::each_word([&ones](auto word) { return ones += bitspan::popcount(word), word; }, unit);
-  return ones;
-}
 
 /// The address of a position, counted in bits.
 template <class Word>
@@ -113,49 +78,35 @@ struct tiling {
   BITSPAN_HOST_DEVICE int64_t begin(int64_t tile) const { return detail::clamp<int64_t>(start(tile), 0, size); }
 };
 
-/// `funnel_shift` for a GPU's wide units, by less than 128. Three rounds of its one-instruction form move 32-bit words
-/// by 64 bits, by 32 and by the rest. A branch in their place would keep a lane's loads from overlapping.
-template <int N>
-BITSPAN_HOST_DEVICE wide<N> shift_down(wide<N> low, wide<2> high, int shift) {
-  uint32_t words[2 * N + 4];
-  BITSPAN_UNROLL
-  for (int i = 0; i < 2 * N + 4; ++i) {
-    words[i] = static_cast<uint32_t>((i < 2 * N ? low.words[i / 2 % N] : high.words[(i / 2 + N) % 2]) >> i % 2 * 32);
-  }
-  auto const round = [&words](int step, int by) {
-    BITSPAN_UNROLL
-    for (int i = 0; i + step < 2 * N + 4; ++i)
-      words[i] = static_cast<uint32_t>((uint64_t{words[i + step]} << 32 | words[i]) >> by);
-  };
-  round(2, shift >> 1 & 32);
-  round(1, shift & 32);
-  round(1, shift & 31);
-  BITSPAN_UNROLL
-  for (int i = 0; i < N; ++i) low.words[i] = uint64_t{words[2 * i + 1]} << 32 | words[2 * i];
-  return low;
-}
-
 /// How far `read_inner` may reach on either side of its unit.
 template <class Unit>
-inline constexpr int reach = detail::min(width<Unit>, 128);
+inline constexpr int reach = alignment<Unit>;
+
+/// What a CPU's loop has checked before it starts, each implying the last. Compilers do not hoist these checks.
+enum class known : uint8_t { nothing, present, aligned };
+
+template <class Word>
+BITSPAN_HOST_DEVICE known known_about(bit_span<Word> bits, int64_t position) {
+  return bits.is_absent() ? known::nothing : detail::phase(bits, position, 8) != 0 ? known::present : known::aligned;
+}
 
 /// The unit that begins `index` units after `position`. The view must go on for `reach` bits on both sides of it.
 ///
-/// It loads an aligned unit that starts `shift` bits early, and `shift < alignment <= reach`. Unless `shift` is zero
-/// it also loads the next `reach` bits at most, which end less than `reach` late.
-template <class Unit, class Word>
+/// It loads an aligned unit that starts `shift` bits early, and `shift < reach`. It may also
+/// load the next `reach` bits, which end at most `reach` late.
+template <class Unit, known Known = known::nothing, class Word>
 BITSPAN_HOST_DEVICE Unit read_inner(bit_span<Word> bits, int64_t position, int64_t index = 0) {
-  int const shift = detail::phase(bits, position, alignment<Unit>);
+  int const shift = Known == known::aligned ? 0 : detail::phase(bits, position, alignment<Unit>);
   auto const load = [&](auto like, int64_t bytes) -> decltype(like) {
     return detail::unit_at<decltype(like)>(bits, position - shift, index * bytes_in<Unit> + bytes).value;
   };
-  bool const more = !bits.is_absent() && shift != 0;
-  Unit const low = bits.is_absent() ? filled<Unit>(true) : load(Unit{}, 0);
-  if constexpr (stl::is_integral_v<Unit>) {
+  bool const is_absent = Known == known::nothing && bits.is_absent();
+  bool const more = Known == known::present || (!is_absent && shift != 0);
+  Unit const low = is_absent ? filled<Unit>(true) : load(Unit{}, 0);
+  if constexpr (!in_kernel) {
+    return more ? detail::each_word(join_bytes{{}, shift}, low, load(low, 1)) : low;
+  } else if constexpr (stl::is_integral_v<Unit>) {
     return bitspan::funnel_shift(low, more ? load(low, bytes_in<Unit>) : filled<Unit>(true), shift);
-  } else if constexpr (!in_kernel) {
-    auto const join = [shift](uint64_t a, uint64_t b) { return a >> shift | b << (64 - shift); };
-    return more ? detail::each_word(join, low, load(low, 8)) : low;
   } else {
     return detail::shift_down(low, more ? load(wide<2>{}, bytes_in<Unit>) : filled<wide<2>>(true), shift);
   }
@@ -207,25 +158,20 @@ BITSPAN_HOST_DEVICE bool is_few_words(Lanes lanes, bit_span<Word> bits) {
   return bits.size() <= lanes.few_words() * width<Word>;
 }
 
-/// One bit for each byte of a word, set where the byte is not zero.
-BITSPAN_HOST_DEVICE constexpr uint32_t bytes_to_bits(uint64_t bytes) {
-  constexpr uint64_t low = 0x7F7F7F7F7F7F7F7FU;
-  uint64_t const flags = (((bytes & low) + low) | bytes) & ~low;
-  return static_cast<uint32_t>(flags * 0x0002040810204081U >> 56);  // Each flag meets one term in the top byte.
-}
-
-/// A byte of 0 or 1 for each of the low eight bits.
-BITSPAN_HOST_DEVICE constexpr uint64_t bits_to_bytes(uint32_t bits) {
-  auto const spread = [](uint32_t nibble) { return (nibble & 15) * 0x00204081U & 0x01010101U; };
-  return spread(bits) | uint64_t{spread(bits >> 4)} << 32;
-}
-
-template <class Slot, int N>
-BITSPAN_HOST_DEVICE Slot bytes_to_bits(wide<N> const& bytes) {
-  Slot bits = 0;
-  BITSPAN_UNROLL
-  for (int i = 0; i < N; ++i) bits |= Slot{detail::bytes_to_bits(bytes.words[i])} << 8 * i;
-  return bits;
+/// One bit for each of the bytes that begin at a position, set where the byte is not zero. The view must go on for
+/// `reach` bits on both sides of them.
+template <class Slot, class Byte>
+BITSPAN_HOST_DEVICE Slot read_flags(bit_span<Byte> bytes, int64_t position, int64_t index) {
+  if constexpr (in_kernel) {
+    auto const all = detail::read_inner<wide<sizeof(Slot)>>(bytes, position, index);
+    return bytes_to_bits({{all.words[0], all.words[1]}}) | bytes_to_bits({{all.words[2], all.words[3]}}) << 16;
+  } else {
+    constexpr int n = width<Slot> / bytes_in<chunk>;
+    Slot flags = 0;
+    for (int k = 0; k < n; ++k)
+      flags |= Slot{bytes_to_bits(detail::load_aligned<chunk>(bytes, position, n * index + k))} << k * bytes_in<chunk>;
+    return flags;
+  }
 }
 
 }  // namespace detail

@@ -47,6 +47,18 @@ class block_executor : public detail::group<block_executor> {
     return across_warps(value, warp_executor::all_reduce(value, op), op).total;
   }
 
+  /// A sum is short enough to go through one more warp-wide step, in place of a loop over the warps.
+  __device__ static int64_t all_reduce(int64_t value, detail::plus add) {
+    int64_t* const totals = detail::shared_array<int64_t, 32>();
+    value = warp_executor::all_reduce(value, add);
+    int const lane = warp_executor::rank();
+    if (lane == 0) totals[rank() / 32] = value;
+    sync();
+    value = lane < size() / 32 ? totals[lane] : 0;
+    sync();
+    return warp_executor::all_reduce(value, add);
+  }
+
   template <class T, class Op>
   __device__ static detail::scanned<T> scan_lanes(T value, Op const& op) {
     value = warp_executor::scan_lanes(value, op).inclusive;

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "../detail/scratch.cuh"
+#include "../kernels/first_hit.cuh"
+#include "../kernels/plain.cuh"
+#include "../kernels/ragged.cuh"
+#include "../kernels/scan.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
 
@@ -74,6 +78,7 @@ class device_executor {
   }
 
   // ---- The schedules that the verbs use. docs/architecture.md describes their jobs.
+  // Their grid sizes are the fastest that `bench_masks` found on an H100.
 
   template <class Value, class F>
   static gpu_callable<Value, F> callable(F const& f) {
@@ -88,27 +93,24 @@ class device_executor {
   template <class Job>
   auto total(int64_t lanes, Job const& job) const {
     return deliver<int64_t>(
-        [&](auto* result) { launch(total_kernel<Job>, blocks_for(lanes, TUNE(1, 64)), job, meet(), result); });
+        [&](auto* result) { launch(total_kernel<Job>, blocks_for(lanes, 64), job, meet(), result); });
   }
 
   template <class Job>
   auto first_hit(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
-    return deliver<T>(
-        [&](T* result) { launch(first_hit_kernel<Job, T>, blocks_for(n, TUNE(2, 8)), n, job, meet(), result); });
+    return deliver<T>([&](T* result) { launch(first_hit_kernel<Job, T>, blocks_for(n, 6), n, job, meet(), result); });
   }
 
   template <class Job>
   auto scan(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
     n = detail::max<int64_t>(n, 0);
-    int64_t const most = detail::min<int64_t>(max_scan_blocks, TUNE(3, 64) * scratch_->multiprocessors());
-    int64_t const steps =
-        detail::divide_up(n, block_threads);  // A block's set-up is worth a few, once the GPU is full.
-    int64_t const per_warp =
-        32 *
-        detail::max(detail::divide_up(steps, most),
-                    detail::clamp<int64_t>(detail::divide_up(steps, TUNE(9, 6) * scratch_->multiprocessors()), 1, 8));
+    // A block takes up to 8 steps, to pay for its set-up, as long as the GPU stays full; then as many as it must.
+    int64_t const steps = detail::divide_up(n, block_threads);
+    int64_t const wanted = detail::clamp<int64_t>(detail::divide_up(steps, 12 * scratch_->multiprocessors()), 1, 8);
+    int64_t const most_blocks = detail::min<int64_t>(max_scan_blocks, 64 * scratch_->multiprocessors());
+    int64_t const per_warp = 32 * detail::max(wanted, detail::divide_up(steps, most_blocks));
     int64_t const blocks = detail::max<int64_t>(detail::divide_up(n, per_warp * block_warps), 1);
     return deliver<T>([&](T* result) { launch(scan_kernel<Job, T>, blocks, n, per_warp, job, meet(), result); });
   }
@@ -116,18 +118,18 @@ class device_executor {
   template <class Job>
   void ragged(int64_t n, ragged_shape shape, Job const& job) const {
     if (n <= 0) return;
-    constexpr int64_t block_limit = 8 * share_bits;
+    constexpr int64_t block_limit = 8 * warp_limit;
     bool const defers = shape.longest > block_limit;  // Below that, a second launch costs more than it saves.
-    if (shape.average >= share_bits / 4) {
+    if (shape.average >= warp_limit / 4) {
       int const threads = n <= scratch_->multiprocessors() ? 1024 : n <= 32 * scratch_->multiprocessors() ? 128 : 64;
       enqueue(ragged_blocks_kernel<Job>, blocks_for(n * block_threads, 4096), threads, n, block_limit, job, meet());
     } else {
       int64_t const spread = n / (scratch_->multiprocessors() * 64);
       int64_t const per_warp = detail::clamp<int64_t>(detail::max(spread, 4096 / (shape.average + 1)), 1, 32);
-      launch(ragged_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, TUNE(5, 128)), n, per_warp,
-             defers ? share_bits : no_limit, job, meet());
+      launch(ragged_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, 128), n, per_warp,
+             defers ? warp_limit : no_limit, job, meet());
     }
-    if (defers) launch(deferred_kernel<Job>, TUNE(6, 4) * scratch_->multiprocessors(), job, meet());
+    if (defers) launch(deferred_kernel<Job>, 2 * scratch_->multiprocessors(), job, meet());
   }
 
   /// Whether the caller's thread, and not a kernel, should read a list that is at `data`.

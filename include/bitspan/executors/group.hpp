@@ -23,13 +23,6 @@ struct minimum {
   }
 };
 
-#ifndef MINB
-#define MINB 6
-#endif
-/// A job may ask that this many blocks fit on a multiprocessor, where its rare paths would take too many registers.
-template <class Job>
-inline constexpr int resident_blocks = 0;
-
 template <class T>
 struct scanned {
   T inclusive;

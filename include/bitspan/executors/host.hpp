@@ -10,7 +10,7 @@ namespace detail {
 /// How one thread goes through a range. `many_lanes` is the same for whole warps.
 struct one_lane {
   /// The alignment at which a sweep starts its inner units.
-  static constexpr int line_bits = in_kernel ? 128 : 64;
+  static constexpr int line_bits = width<chunk>;
 
   /// Up to this many words, going through them one by one beats a sweep.
   BITSPAN_HOST_DEVICE static constexpr int few_words() { return 16; }
@@ -24,7 +24,14 @@ struct one_lane {
   /// `use(i, load(i))`. With several lanes, each makes `Batch` loads before it uses one, and may repeat a load.
   template <int Batch, class Load, class Use>
   BITSPAN_HOST_DEVICE void each(int64_t n, Load const& load, Use const& use) const {
-    for (int64_t i = 0; i < n; ++i) use(i, load(i));
+    int64_t i = 0;
+    for (; !in_kernel && i + 3 < n; i += 4) {
+      use(i, load(i));
+      use(i + 1, load(i + 1));
+      use(i + 2, load(i + 2));
+      use(i + 3, load(i + 3));
+    }
+    for (; i < n; ++i) use(i, load(i));
   }
 
   /// `f(group, i)`, where the group is one warp if there are warps.
@@ -39,14 +46,14 @@ struct one_lane {
       int64_t const begin = tiles.begin(tile);
       int64_t const end = tiles.begin(tile + 1);
       Slot word = 0;
-      if (!in_kernel && end - begin == width<Slot>) {
-        alignas(16)
-            uint8_t answers[width<Slot>];  // Compilers vectorise a loop that writes bytes, but not one that shifts.
-        for (int i = 0; i < width<Slot>; ++i) answers[i] = predicate(start + i);
-        word = detail::bytes_to_bits<Slot>(detail::load_aligned<wide<sizeof(Slot)>>(bit_span{answers}, 0));
-      } else {
-        for (int64_t i = begin; i < end; ++i) word |= Slot{predicate(i)} << (i - start);
+      if constexpr (!in_kernel) {
+        if (end - begin == width<Slot>) {
+          uint8_t answers[width<Slot>];  // Compilers vectorise a loop that writes bytes, but not one that shifts.
+          for (int i = 0; i < width<Slot>; ++i) answers[i] = predicate(start + i);
+          return use(start, detail::read_flags<Slot>(bit_span{answers}, 0, 0));
+        }
       }
+      for (int64_t i = begin; i < end; ++i) word |= Slot{predicate(i)} << (i - start);
       use(start, word);
     });
   }

@@ -83,7 +83,7 @@ class warp_executor : public detail::group<warp_executor> {
     auto const sum = [value](int at) {
       return uint64_t{__reduce_add_sync(detail::whole_warp, static_cast<uint32_t>(value >> at & 0x7FFFFFF))} << at;
     };
-    return static_cast<int64_t>(sum(0) + sum(27) + sum(54));
+    return static_cast<int64_t>(any_lane(value >> 27 != 0) ? sum(0) + sum(27) + sum(54) : sum(0));
   }
 #endif
 
@@ -126,6 +126,7 @@ struct many_lanes {
   int rank;
   int size;
 
+  /// None for a grid, whose lanes are counted for a sweep.
   __device__ int few_words() const { return LineBits == 128 ? 4 * size : 0; }
   __device__ many_lanes reversed() const { return {size - 1 - rank, size}; }
 
@@ -139,12 +140,13 @@ struct many_lanes {
   __device__ void each(int64_t n, Load const& load, Use const& use) const {
     BITSPAN_KEEP_LOOP
     for (int64_t first = rank; first < n; first += Batch * size) {
+      auto const left = static_cast<int>(detail::min<int64_t>(n - first, Batch * size));
       decltype(load(0)) items[Batch];
       BITSPAN_UNROLL  // Repeating a load costs less than a branch between two of them.
-      for (int k = 0; k < Batch; ++k) items[k] = load(first + k * size < n ? first + k * size : first);
+      for (int k = 0; k < Batch; ++k) items[k] = load(first + (k * size < left ? k * size : 0));
       BITSPAN_UNROLL
       for (int k = 0; k < Batch; ++k) {
-        if (first + k * size < n) use(first + k * size, items[k]);
+        if (k == 0 || k * size < left) use(first + k * size, items[k]);
       }
     }
   }

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Kernels whose blocks work alone.
+#pragma once
+
+#include "meeting.cuh"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+template <class Job>
+__global__ void __launch_bounds__(block_threads) run_kernel(Job const __grid_constant__ job) {
+  job(grid_lanes());
+}
+
+template <class Job>
+__global__ void __launch_bounds__(block_threads)
+    total_kernel(Job const __grid_constant__ job, meeting* at, int64_t* result) {
+  int64_t const count = block.all_reduce(job(grid_lanes()), plus{});
+  if (threadIdx.x == 0) detail::arrive(at, count, [&](int64_t sum) { *result = sum; });
+}
+
+template <class F>
+__global__ void __launch_bounds__(block_threads) for_each_kernel(int64_t n, F const f) {
+  grid_lanes().each(n, f);
+}
+
+template <class Group, class State, class F>
+__global__ void __launch_bounds__(block_threads) for_each_group_kernel(int64_t n, F const f) {
+  constexpr int groups = stl::is_same_v<Group, warp_executor> ? block_warps : 1;
+  int const mine = groups == 1 ? 0 : static_cast<int>(threadIdx.x / 32);
+  for (int64_t i = int64_t{blockIdx.x} * groups + mine; i < n; i += int64_t{gridDim.x} * groups) {
+    if constexpr (stl::is_void_v<State>) {
+      f(Group{}, i);
+    } else {
+      struct slot {  // A type of its own, so that no collective shares its memory.
+        State state;
+      };
+      f(Group{}, i, shared_array<slot, groups>()[mine].state);
+      Group::sync();
+    }
+  }
+}
+
+/// Host data as a kernel's argument, which unlike a copy never waits and can be captured in a graph.
+struct parcel {
+  static constexpr int capacity = 500;
+  uint64_t words[capacity];
+};
+
+template <class Parcel>
+__global__ void __launch_bounds__(block_threads) parcel_kernel(Parcel const __grid_constant__ from, span<uint64_t> to) {
+  grid_lanes().each(to.ssize(), [&](int64_t i) { to[i] = from.words[i]; });
+}
+
+}  // namespace detail
+BITSPAN_END_NAMESPACE

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Items of any lengths: short ones by a lane, longer ones by a warp or a block, and the longest by the whole grid.
+#pragma once
+
+#include "../offsets.hpp"
+#include "meeting.cuh"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+/// The bits of a deferred item that one block takes at a time.
+inline constexpr int64_t share_bits = int64_t{1} << 14;
+/// Items of more bits than this are too long for one warp.
+inline constexpr int64_t warp_limit = int64_t{1} << 17;
+
+/// Queues an item of more than `limit` bits. One atomic gives it a place and its shares, so the queue is in order.
+template <class Job>
+__device__ bool defer(Job const& job, meeting* at, int64_t limit, int64_t index, int64_t size) {
+  if (size <= limit) return false;
+  auto const volatile& queue = at->counters.queue;
+  if (index >= max_deferred && (queue & 0xFFFFFF) >= max_deferred) return false;  // So its 24 bits cannot overflow.
+  auto const shares = static_cast<unsigned long long>(detail::divide_up(size, share_bits));
+  unsigned long long const before = atomicAdd(&at->counters.queue, shares << 24 | 1);
+  if ((before & 0xFFFFFF) >= max_deferred) return false;
+  at->deferred[before & 0xFFFFFF] = {index, static_cast<int64_t>(before >> 24)};
+  job.put(index, 0, 0);
+  return true;
+}
+
+template <class Job>
+__device__ void run_by_block(Job const& job, int64_t index) {
+  auto const item = job.item(index);
+  int64_t const ones = job.run(block, item, 0, item.size());
+  if (threadIdx.x == 0) job.put(index, ones, item.size());
+}
+
+/// With no `limit` no launch follows, so each warp may leave one long item for its block to do at the end.
+template <class Job>
+__global__ void __launch_bounds__(block_threads)
+    ragged_warps_kernel(int64_t n, int64_t per_warp, int64_t limit, Job const job, meeting* at) {
+  __shared__ long long left[block_warps];
+  long long* const mine = left + threadIdx.x / 32;
+  if (warp.rank() == 0) *mine = -1;
+  warp.sync();
+  bool has_left = false;
+  auto const lanes = grid_lanes();
+  BITSPAN_KEEP_LOOP
+  for (int64_t first = lanes.rank / 32 * per_warp; first < n; first += lanes.size / 32 * per_warp) {
+    detail::ragged_step(warp, first, detail::min(per_warp, n - first), job, [&](int64_t i, int64_t size) {
+      if (detail::defer(job, at, limit, i, size)) return true;
+      bool const leaves =
+          limit == no_limit && size > warp_limit &&
+          atomicCAS(reinterpret_cast<unsigned long long*>(mine), ~0ULL, static_cast<unsigned long long>(i)) == ~0ULL;
+      has_left |= leaves;
+      return leaves;
+    });
+  }
+  if (limit != no_limit || !block.any_lane(has_left)) return;
+  for (long long const index : left) {
+    if (index >= 0) detail::run_by_block(job, index);
+  }
+}
+
+template <class Job>
+__global__ void __launch_bounds__(1024) ragged_blocks_kernel(int64_t n, int64_t limit, Job const job, meeting* at) {
+  for (int64_t i = blockIdx.x; i < n; i += gridDim.x) {
+    int64_t const size = job.item(i).size();
+    if (size <= limit || !block.any_lane(threadIdx.x == 0 && detail::defer(job, at, limit, i, size)))
+      detail::run_by_block(job, i);
+  }
+}
+
+template <class Job>
+__global__ void __launch_bounds__(block_threads) deferred_kernel(Job const job, meeting* at) {
+  unsigned long long const queue = at->counters.queue;
+  if (queue == 0) return;
+  block.sync();
+  if (threadIdx.x == block_threads - 1) detail::arrive(at, 0, [at](int64_t) { at->counters.queue = 0; });
+  int64_t const items = detail::min<int64_t>(static_cast<int64_t>(queue & 0xFFFFFF), max_deferred);
+  auto const last = at->deferred[items - 1];
+  int64_t const shares = last.first_share + detail::divide_up(job.item(last.index).size(), share_bits);
+  int64_t const first = shares * blockIdx.x / gridDim.x;
+  int64_t const end = shares * (blockIdx.x + 1) / gridDim.x;
+  int64_t k = detail::partition_point(1, items, [&](int64_t i) { return at->deferred[i].first_share <= first; }) - 1;
+  for (; first < end && k < items && at->deferred[k].first_share < end; ++k) {
+    auto const entry = at->deferred[k];
+    auto const item = job.item(entry.index);
+    auto const bit = [&](int64_t share) {
+      return detail::clamp<int64_t>((share - entry.first_share) * share_bits, 0, item.size());
+    };
+    int64_t const ones = job.run(block, item, bit(first), bit(end));
+    if (threadIdx.x == 0) job.add(warp, entry.index, ones, bit(end) - bit(first));
+  }
+}
+
+}  // namespace detail
+BITSPAN_END_NAMESPACE
