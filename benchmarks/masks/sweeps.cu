@@ -113,15 +113,16 @@ void searches(harness const& timer, masks const& in, masks const& destination) {
 /// 100 counts that do not wait on each of four streams, beside as many empty launches.
 void small_calls(harness const& timer, masks const& in) {
   constexpr int64_t calls = 400;
-  std::vector<std::shared_ptr<CUstream_st>> streams;
-  std::vector<bitspan::device> gpus;
-  for (int k = 0; k < 4; ++k) gpus.emplace_back(streams.emplace_back(make_stream()).get());
+  struct lane {
+    std::shared_ptr<CUstream_st> stream = make_stream();
+    bitspan::device gpu{stream.get()};
+  } const lanes[4];
   array<int64_t> const results{calls};
   auto const counts = results.view();
   auto const bits = in.view(0);
   int64_t const size = bits.size() / calls;
   auto const on_all = [&](auto const& enqueue) {
-    for (int64_t i = 0; i < calls; ++i) enqueue(gpus[i % 4], i);
+    for (int64_t i = 0; i < calls; ++i) enqueue(lanes[i % 4].gpu, i);
     return cudaDeviceSynchronize();
   };
   auto const count_one = [&](auto const& gpu, int64_t i) {

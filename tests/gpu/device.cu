@@ -114,7 +114,8 @@ TEST_CASE_METHOD(gpu_side, "a view of an Arrow device array waits for its event"
   check_cuda(cudaEventCreate(&ready));
   check_cuda(cudaEventRecord(ready, producer.stream.get()));
   void const* buffers[]{validity.words().data(), nullptr};
-  arrow_column const column{{100, -1, 13, 2, buffers, &ready}, 2, &ready, "i", &ready};
+  auto* const event = static_cast<void*>(&ready);
+  arrow_column const column{{100, -1, 13, 2, buffers, event}, 2, event, "i", event};
   REQUIRE(count(gpu, arrow_validity(gpu, column, column)) == 100);
   check_cuda(cudaEventDestroy(ready));
 }
