@@ -21,7 +21,14 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
 add_executable(strict on_host.cpp on_device.cu in_kernel.cu views.cu)
 target_link_libraries(strict PRIVATE bitspan::bitspan)
 
-# The files above include every header, so each is then linked from two files or more.
+# The host's code has other paths for AVX2 and BMI2.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_library(avx2 OBJECT on_host.cpp)
+  target_link_libraries(avx2 PRIVATE bitspan::bitspan)
+  target_compile_options(avx2 PRIVATE -mavx2 -mbmi2)
+endif()
+
+# The files of `strict` include every header, so each is then linked from two files or more.
 if(EACH_HEADER)
   set(include ${bitspan_SOURCE_DIR}/include)
   file(GLOB_RECURSE headers RELATIVE ${include} CONFIGURE_DEPENDS ${include}/*.hpp ${include}/*.cuh)
