@@ -104,7 +104,9 @@ def test_dictionary_page_of_only_nulls_has_its_bit_width(rewrite):
 
 
 @pytest.mark.parametrize("codec", ["none", "snappy", "zstd"])
-@pytest.mark.parametrize("kind", ["ids", "codes", "prices", "words", "lists", "sparse", "turns_unique", "repeats"])
+@pytest.mark.parametrize(
+    "kind", ["ids", "codes", "prices", "words", "lists", "sparse", "turns_unique", "repeats", "runs"]
+)
 def test_size_is_within_a_tenth_of_pyarrow(rewrite, tmp_path, kind, codec):
     rng = np.random.default_rng(3)
     make = {
@@ -115,6 +117,7 @@ def test_size_is_within_a_tenth_of_pyarrow(rewrite, tmp_path, kind, codec):
         "lists": lambda: columns.lists(rng, 150_000, lambda n: rng.integers(0, 1 << 30, n)),
         "sparse": lambda: columns.with_nulls(rng, pa.array(rng.random(1_000_000)), 0.87),
         "turns_unique": lambda: np.concatenate([rng.integers(0, 9, 300_000), rng.integers(0, 1 << 62, 300_000)]),
+        "runs": lambda: np.repeat(rng.integers(0, 60_000, 350_000), rng.choice([1, 1, 1, 1, 24], 350_000)),
         "repeats": lambda: np.repeat(np.cumsum(rng.integers(1, 1 << 20, 240_000)), 4),
     }
     table = pa.table({"c": make[kind]()})

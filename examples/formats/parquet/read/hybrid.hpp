@@ -26,7 +26,7 @@ struct hybrid_stream {
 
   BITSPAN_HOST_DEVICE uint32_t size() const { return static_cast<uint32_t>(bytes.size()); }
   /// Wide numbers make long runs, among which a guess takes many tries.
-  BITSPAN_HOST_DEVICE int64_t shortest_segment() const { return 64 * larger(width * width, 1); }
+  BITSPAN_HOST_DEVICE int64_t shortest_segment() const { return (width <= 4 ? 64 : 1024) * larger(width * width, 1); }
 
   /// The last run needs no padding.
   BITSPAN_HOST_DEVICE hybrid_run at(uint32_t position) const {
@@ -72,6 +72,10 @@ struct hybrid_stream {
 template <uint32_t Step, class Group>
 BITSPAN_HOST_DEVICE bool mark_runs(Group group, hybrid_stream stream, uint32_t count, span<chain_segment> room,
                                    span<run_mark> marks) {
+  if (stream.at(0).items >= count) {  // As without nulls. All lanes share the marks of that one run.
+    group.for_each(divide_up(count, Step), [&](int64_t mark) { marks[mark] = {}; });
+    return true;
+  }
   return follow_chain(group, stream, count, room, [&](uint32_t position, hybrid_run const& run, uint32_t first) {
     uint32_t const end = smaller(first + run.items, count);
     for (uint32_t mark = (first + Step - 1) / Step; mark * Step < end; ++mark) marks[mark] = {position, first};

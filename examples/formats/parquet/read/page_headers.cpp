@@ -177,6 +177,7 @@ std::vector<page_header> read_page_headers(source const& file, footer const& met
     } else if (page.count > 0) {
       expect(page.count <= missing, "it has more values than its column chunk");
       missing -= page.count;
+      if (pages.empty()) pages.reserve(std::min<int64_t>(missing / page.count + 2, 1024));
       page.begins_chunk = pages.empty();
       page.ends_chunk = missing == 0;
       if (page.values == encoding::dictionary) page.dictionary = dictionary;

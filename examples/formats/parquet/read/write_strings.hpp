@@ -3,7 +3,6 @@
 // Puts a tile's strings end to end, and writes their offsets.
 #pragma once
 
-#include "common/copy_bytes.hpp"
 #include "parquet/read/write_values.hpp"
 #include "parquet/string_stage.hpp"
 

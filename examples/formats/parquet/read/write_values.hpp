@@ -3,6 +3,7 @@
 // Puts a tile's values in their slots, converted to the column's type. The slot of a null gets zero.
 #pragma once
 
+#include "common/copy_bytes.hpp"
 #include "parquet/read/ranked_tile.hpp"
 #include "parquet/read/value_table.hpp"
 
@@ -89,7 +90,7 @@ BITSPAN_HOST_DEVICE inline int128_t from_big_endian(value_table const& table, in
 /// One lane copies one value.
 BITSPAN_HOST_DEVICE inline void copy_entry(value_table const& table, int64_t entry, span<uint8_t> to) {
   table.for_each_piece(entry, [&](int64_t position, bytes_view piece) {
-    for (int64_t i = 0; i < piece.ssize(); ++i) to[position + i] = piece[i];
+    copy_bytes(bitspan::host, piece, to.subspan(position, piece.size()));
   });
 }
 

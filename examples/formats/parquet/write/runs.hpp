@@ -62,21 +62,38 @@ BITSPAN_HOST_DEVICE int64_t run_length(Group warp, packed_numbers numbers, int64
   return smaller(word + bitspan::lowest_set_bit(numbers.changes(first + word)), bits) / numbers.width + 1;
 }
 
-/// Takes turns: packed eights up to where a run begins that is worth its headers, then that run. Returns the size.
+/// What a run costs in headers.
+inline constexpr int run_bits = 24;
+
+/// About the bytes that runs would save, from a sample. They save a number's bits if enough equal ones follow it.
 template <class Group>
-BITSPAN_HOST_DEVICE int64_t encode_hybrid(Group warp, packed_numbers numbers, span<uint8_t> out) {
+BITSPAN_HOST_DEVICE int64_t estimate_saving(Group warp, packed_numbers numbers) {
+  constexpr int64_t step = 37;  // Few patterns have this period.
+  int64_t const length = run_bits / numbers.width + 2;
+  int64_t const starts = larger(numbers.bits.size() / numbers.width - length, 0);
+  int64_t const hits =
+      warp.sum(divide_up(starts, step), [&](int64_t i) { return numbers.are_equal(i * step, i * step + length); });
+  return packed_size(hits * step, numbers.width);
+}
+
+/// Takes turns: packed eights up to where a run begins that is worth its headers, then that run. That is slow, so
+/// where it would save less than `least_saving` bytes, all is packed. Returns the size.
+template <class Group>
+BITSPAN_HOST_DEVICE int64_t encode_hybrid(Group warp, packed_numbers numbers, int64_t least_saving, span<uint8_t> out) {
   int const width = numbers.width;
   int64_t const count = numbers.bits.size() / width;
-  int64_t const shortest = larger(8, 24 / width + 1);
+  int64_t const shortest = larger(8, run_bits / width + 1);
+  bool const has_runs = estimate_saving(warp, numbers) >= least_saving;
   int64_t size = 0;
   auto const put_header = [&](int64_t header) {
     if (warp.rank() == 0) put_varint(out, size, static_cast<uint32_t>(header));
     size += varint_size(static_cast<uint32_t>(header));
   };
   for (int64_t done = 0; done < count;) {
-    int64_t const packed = first_where(warp, count - done, 8, [&](int64_t at) {
+    auto const begins_run = [&](int64_t at) {
       return done + at + shortest <= count && numbers.are_equal(done + at, done + at + shortest);
-    });
+    };
+    int64_t const packed = has_runs ? first_where(warp, count - done, 8, begins_run) : count;
     if (packed > 0) {
       int64_t const eights = divide_up(packed, 8);
       put_header(eights << 1 | 1);

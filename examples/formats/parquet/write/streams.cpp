@@ -86,6 +86,12 @@ struct stream_view {
   BITSPAN_HOST_DEVICE column values(int64_t page) const {
     return chunks[pages[page].chunk].values.slice(pages[page].extent.entries.begin, pages[page].extent.entries.end);
   }
+
+  /// Without runs.
+  BITSPAN_HOST_DEVICE int64_t value_bytes(int64_t page) const {
+    stream_job const& packed = streams[page * streams_per_page + 2];
+    return packed.width > 0 ? packed_size(packed.count, packed.width) : pages[page].extent.plain_size;
+  }
 };
 
 /// A warp's worth of a nested page's levels. Returns whether every field that may not be null has a value.
@@ -148,7 +154,8 @@ BITSPAN_HOST_DEVICE int64_t encode_stream(Group warp, stream_view const& in, int
     return packed_size(job.count, 1);
   }
   int64_t const front = job.kind == stream_kind::indexes ? 1 : length_size;
-  int64_t const size = encode_hybrid(warp, {bits, job.width}, out.subspan(front));
+  int64_t const size =
+      encode_hybrid(warp, {bits, job.width}, in.value_bytes(index / streams_per_page) / 64, out.subspan(front));
   if (warp.rank() == 0) store_integer(job.kind == stream_kind::indexes ? job.width : size, false, out.first(front));
   return front + size;
 }

@@ -70,9 +70,8 @@ class thrift_writer {
 
  private:
   void varint(uint64_t value) {
-    int64_t const end = std::ssize(out_);
-    out_.resize(end + varint_size(value));
-    put_varint(view_of(out_), end, value);
+    uint8_t bytes[varint_size(~uint64_t{0})];
+    for (uint8_t const byte : bytes_view{bytes}.first(put_varint(bytes, 0, value))) out_.push_back(byte);
   }
 
   void header(int id, thrift_type type) {
