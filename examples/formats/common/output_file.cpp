@@ -40,9 +40,10 @@ output_file::output_file(std::filesystem::path const& path)
   bool const exists = ::stat(path_.c_str(), &old) == 0;
   require(!exists || S_ISREG(old.st_mode), quote(path_.native()), " is not a regular file");
   watch_signals();
+  unfinished = temporary_.c_str();  // First, as a signal may come the moment that the file exists.
   descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+  if (descriptor_ < 0) unfinished = nullptr;
   check(descriptor_ >= 0);
-  unfinished = temporary_.c_str();
   if (exists) ::fchmod(descriptor_, old.st_mode & 0777);
 }
 
