@@ -50,15 +50,21 @@ SHAPES: dict[str, tuple[Callable[[], list[pa.Array]], dict[str, Any]]] = {
     "delta_prefixes": (lambda: [keys(5_000_000)], {"column_encoding": "DELTA_BYTE_ARRAY"}),
 }
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+
+def chosen_paths(description: str, names: list[str]) -> list[Path]:
+    """The files that the command line asks for, without their extensions."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("out", type=Path)
-    parser.add_argument("names", nargs="*", help=f"of {', '.join(SHAPES)} (default: all)")
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(names)} (default: all)")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    for name in args.names or SHAPES:
-        make, options = SHAPES[name]
+    return [args.out / name for name in args.names or names]
+
+
+if __name__ == "__main__":
+    for path in chosen_paths(__doc__, list(SHAPES)):
+        make, options = SHAPES[path.name]
         table = pa.table({f"c{i}": column for i, column in enumerate(make())})
-        pq.write_table(table, args.out / f"{name}.parquet", compression="none", use_dictionary=False, **options)
+        pq.write_table(table, f"{path}.parquet", compression="none", use_dictionary=False, **options)
         if "column_encoding" not in options:  # An ORC row group stands for a page.
-            orc.write_table(table, args.out / f"{name}.orc", row_index_stride=options.get("max_rows_per_page", 10_000))
+            orc.write_table(table, f"{path}.orc", row_index_stride=options.get("max_rows_per_page", 10_000))
