@@ -102,6 +102,7 @@ table concatenate(context& ctx, schema const& fields, std::vector<table_piece> c
   if (pieces.size() == 1) join.out.owners = pieces.front().whole.owners;
   for (int32_t field = 0; field < fields.size(); ++field) {
     std::vector<column_piece> parts;
+    parts.reserve(pieces.size());
     for (table_piece const& piece : pieces) {
       parts.push_back({piece.whole.columns[field].slice(piece.begin(field).row, piece.end(field).row),
                        piece.begin(field).inner, piece.end(field).inner});

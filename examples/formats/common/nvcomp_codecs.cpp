@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0
+// lint: skip, as only a build with BITSPAN_NVCOMP has the headers.
 #include "common/nvcomp_codecs.hpp"
 
 #include "common/table.hpp"

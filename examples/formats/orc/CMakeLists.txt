@@ -7,8 +7,8 @@ target_compile_options(orc_messages PRIVATE -w)
 formats_library(orc
   SOURCES read/message.cpp read/stripe.cpp read/tail.cpp read/time_zone.cpp
     write/file_builder.cpp write/plan.cpp write/statistics_message.cpp
-  KERNELS read/decode_slices.cpp read/decode_streams.cpp read/decompress.cpp read/measure.cpp read/pass.cpp
-    read/place_values.cpp read/reader.cpp read/seek_slices.cpp
+  KERNELS read/decode_slices.cpp read/decode_streams.cpp read/decompress.cpp read/faults.cpp read/measure.cpp
+    read/pass.cpp read/place_values.cpp read/reader.cpp read/seek_slices.cpp
     write/choose_dictionaries.cpp write/compress_streams.cpp write/encode_streams.cpp write/gather_values.cpp
     write/survey.cpp write/writer.cpp
   USES common

@@ -148,6 +148,7 @@ def shapes(rows):
         "prices": rng.integers(0, 100_000, rows) / 100,
         "few_words": words[rng.integers(0, 1000, rows * 4)],
         "many_words": words[rng.integers(0, len(words), rows)],
+        "stretches": np.array([f"word{i * 7919 % 100_003}" for i in range(rows // 4)]).repeat(20),
         "keys": [f"order-{i:09}-{word}" for i, word in enumerate(words.repeat(4))],
         "times": pa.array(np.cumsum(rng.integers(0, 10**7, rows)), pa.timestamp("us")),
     }

@@ -47,14 +47,14 @@ class orc_reader : public reader {
 
   table read_chunk() override {
     if (!has_next()) throw std::invalid_argument{"there are no more chunks"};
-    if (!pass_) start_pass();
+    if (pass_.slices.empty()) start_pass();
     int64_t const end = chunk_end();
-    table chunk = decode_slices(ctx_, tail_.fields, *pass_, next_slice_, end);
-    int64_t const skipped = next_row_ - pass_->slices[next_slice_].first_row;
+    table chunk = decode_slices(ctx_, tail_.fields, pass_, next_slice_, end);
+    int64_t const skipped = next_row_ - pass_.slices[next_slice_].first_row;
     int64_t const taken = smaller(chunk.rows() - skipped, end_row_ - next_row_);
     next_row_ += taken;
     next_slice_ = end;
-    if (end == pass_->view.slices || !has_next()) pass_.reset();
+    if (end == pass_.view.slices || !has_next()) pass_ = {};
     return taken == chunk.rows() ? chunk : slice(tail_.fields, chunk, skipped, skipped + taken);
   }
 
@@ -118,8 +118,8 @@ class orc_reader : public reader {
     }
     growth_ = 2 + loaded->plain_bytes / larger(loaded->stored_bytes, 1);
     measure_units(ctx_, tail_.fields, *loaded);
-    pass_ = std::move(loaded);
-    for (next_slice_ = 0; pass_->slices[next_slice_].first_row + pass_->slices[next_slice_].rows <= next_row_;) {
+    pass_ = std::move(*loaded);
+    for (next_slice_ = 0; pass_.slices[next_slice_].first_row + pass_.slices[next_slice_].rows <= next_row_;) {
       ++next_slice_;
     }
   }
@@ -129,7 +129,7 @@ class orc_reader : public reader {
     int64_t bytes = 0;
     for (int32_t field = 1; field < tail_.fields.size(); ++field) {
       data_type const type = tail_.fields[field].type;
-      unit_size const size = pass_->sizes[pass_->view.unit(field, slice)];
+      unit_size const size = pass_.sizes[pass_.view.unit(field, slice)];
       bytes += divide_up(size.rows, 8) * (type.id == type_id::boolean ? 2 : 1) + size.rows * type.width();
       if (type.has_offsets()) bytes += 8 * (size.rows + 1) + (type.is_text() ? size.inner : 0);
     }
@@ -138,7 +138,7 @@ class orc_reader : public reader {
 
   int64_t chunk_end() const {
     int64_t end = next_slice_;
-    for (int64_t room = output_limit_; end < pass_->view.slices && pass_->slices[end].first_row < end_row_; ++end) {
+    for (int64_t room = output_limit_; end < pass_.view.slices && pass_.slices[end].first_row < end_row_; ++end) {
       room -= output_limit_ == unlimited ? 0 : decoded_size(end);
       if (room < 0) break;
     }
@@ -156,7 +156,7 @@ class orc_reader : public reader {
   std::vector<int64_t> stripe_starts_;
   std::map<int64_t, std::shared_ptr<stripe_layout const>> layouts_;
   int64_t growth_ = 4;  // Stored and decompressed bytes together, for each stored one.
-  std::optional<pass> pass_;
+  pass pass_;           // Empty between two passes.
   int64_t next_slice_ = 0;
 };
 

@@ -16,22 +16,21 @@ BITSPAN_HOST_DEVICE run_input skip_values(Group group, chunk_input const& chunk,
   return skip_bytes(input, count * (chunk.kind == type_kind::float32 ? 4 : chunk.kind == type_kind::float64 ? 8 : 1));
 }
 
-/// `nth` is 0, or 1 for a column's second stream of values.
 template <class Group>
 BITSPAN_HOST_DEVICE void seek_stream(Group group, level const& at, level_field field, cut_group cut, seek_step step,
-                                     int nth) {
+                                     bool is_second) {
   auto const units = at.pass.units.subspan(at.pass.unit(field.index, 0), at.pass.slices);
   auto const sizes = at.pass.sizes.subspan(at.pass.unit(field.index, 0), at.pass.slices);
   chunk_input const& chunk = at.pass.chunks[units[cut.begin].chunk];
   stream_list const streams = value_streams(chunk.kind, chunk.has_dictionary);
   bool const is_present = step == seek_step::present;
-  bool const is_characters = chunk.is_direct_text() && nth == 0;
-  if (is_present ? nth > 0 || !chunk.has_present
-                 : nth >= streams.size || is_characters != (step == seek_step::characters)) {
+  bool const is_characters = chunk.is_direct_text() && !is_second;
+  if (is_present ? is_second || !chunk.has_present
+                 : streams.size < (is_second ? 2 : 1) || is_characters != (step == seek_step::characters)) {
     return;
   }
   auto const stream_of = [&](int64_t slice) -> run_input& {
-    return is_present ? units[slice].present : nth == 0 ? units[slice].first : units[slice].second;
+    return is_present ? units[slice].present : is_second ? units[slice].second : units[slice].first;
   };
   run_input input = stream_of(cut.begin);
   for (int64_t slice = cut.begin + 1; slice < cut.end; ++slice) {
@@ -39,7 +38,7 @@ BITSPAN_HOST_DEVICE void seek_stream(Group group, level const& at, level_field f
       input = skip_runs(input, coding::bits, false, field.rows_in(at.pass, slice - 1).stored);
     } else {
       int64_t const count = is_characters ? sizes[slice - 1].inner : sizes[slice - 1].valid;
-      input = skip_values(group, chunk, streams.items[nth].how, input, count);
+      input = skip_values(group, chunk, streams.items[is_second ? 1 : 0].how, input, count);
     }
     if (group.rank() != 0) continue;
     stream_of(slice) = input;
@@ -53,8 +52,7 @@ BITSPAN_HOST_DEVICE void seek_stream(Group group, level const& at, level_field f
 
 void seek_slices(context& ctx, level at, seek_step step) {
   ctx.on.for_each_block(2 * at.fields.ssize() * at.cuts.ssize(), [=] KERNEL(auto block, int64_t i) {
-    seek_stream(block, at, at.fields[i / 2 / at.cuts.ssize()], at.cuts[i / 2 % at.cuts.ssize()], step,
-                static_cast<int>(i % 2));
+    seek_stream(block, at, at.fields[i / 2 / at.cuts.ssize()], at.cuts[i / 2 % at.cuts.ssize()], step, i % 2 == 1);
   });
 }
 

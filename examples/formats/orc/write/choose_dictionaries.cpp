@@ -59,6 +59,17 @@ void sort_dictionaries(context& ctx, std::vector<chunk_plan*> const& chunks, tab
   }
 }
 
+/// Whether most values have one short stretch of rows each. Entries are numbered as they first occur, so an index
+/// that falls is a return to an earlier value.
+bool comes_in_stretches(context& ctx, chunk_plan const& chunk, dictionary const& distinct) {
+  if (chunk.values.valid > 256 * distinct.entries.size) return false;
+  mask_view const valid = chunk.rows.validity;
+  int64_t const returns = ctx.on.sum(valid.size() - 1, [valid, indices = distinct.indices] KERNEL(int64_t row) {
+    return valid[row] && valid[row + 1] && indices[row + 1] < indices[row] ? 1 : 0;
+  });
+  return returns < distinct.entries.size / 2;
+}
+
 }  // namespace
 
 dictionary_set choose_dictionaries(context& ctx, encode_plan& plan, codec compression) {
@@ -77,6 +88,8 @@ dictionary_set choose_dictionaries(context& ctx, encode_plan& plan, codec compre
     statistics const& values = chunks[i]->values;
     auto const index_bits = static_cast<int64_t>(std::bit_width(static_cast<uint64_t>(distinct.entries.size)));
     if (!distinct.built || distinct.entries.data.ssize() + values.valid * index_bits / 8 >= values.sum) continue;
+    // ZSTD stores a stretch in fewer bytes than a run of its index takes.
+    if (compression == codec::zstd && comes_in_stretches(ctx, *chunks[i], distinct)) continue;
     chunks[i]->distinct = distinct;
     chosen.push_back(chunks[i]);
   }

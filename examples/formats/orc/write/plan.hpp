@@ -11,7 +11,7 @@
 namespace formats::orc {
 
 inline constexpr int64_t index_stride = 10'000;
-inline constexpr int64_t written_block_size = 128 << 10;
+inline constexpr int64_t written_block_size = 64 << 10;
 
 /// What a stream takes from each valid row of its column.
 enum class content : uint8_t {

@@ -43,6 +43,7 @@ encode_plan survey_stripes(context& ctx, schema const& fields, std::vector<batch
   plan.groups.reserve(groups);
   for (batch const& stripe : stripes) add_stripe(ctx, fields, stripe, plan);
   std::vector<column> columns;
+  columns.reserve(plan.chunks.size());
   for (chunk_plan const& chunk : plan.chunks) columns.push_back(chunk.rows);
   auto found = compute_statistics(ctx, columns, plan.ranges);
 
