@@ -17,7 +17,7 @@ struct flipped_source {
   bit_span<Word const> bits;
   int64_t skip;
 
-  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
+  BITSPAN_CHUNK_TAG BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
     return flipped(position, [&](int64_t at) { return detail::read_inner<chunk>(bits, at, index); });
   }
   template <class Slot>

@@ -9,6 +9,14 @@
 #include <emmintrin.h>
 #endif
 
+// Marks what depends on the width of a chunk but does not name one in its symbol, so that files compiled with and
+// without AVX2 can be linked together.
+#if defined(__AVX2__) && !defined(__CUDA_ARCH__)
+#define BITSPAN_CHUNK_TAG __attribute__((abi_tag("avx2")))
+#else
+#define BITSPAN_CHUNK_TAG
+#endif
+
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
@@ -26,9 +34,9 @@ struct wide {
   uint64_t words[N];
 };
 
-/// What one lane moves at once: a vector register. The tag keeps apart files that are compiled with and without AVX2.
+/// What one lane moves at once: a vector register.
 #ifdef __AVX2__
-struct __attribute__((abi_tag("avx2"))) chunk {
+struct BITSPAN_CHUNK_TAG chunk {
   uint64_t words __attribute__((vector_size(32)));
 };
 #else
@@ -120,7 +128,7 @@ BITSPAN_HOST_DEVICE inline uint32_t bytes_to_bits(chunk bytes) {
 
 /// A byte of 0 or 1 for each bit from `shift` on, as many as a chunk has bytes. On a CPU, `shift` is below 8.
 BITSPAN_HOST_DEVICE inline chunk bits_to_bytes(uint64_t bits, int shift) {
-#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
+#ifndef __CUDA_ARCH__
   // Each byte gets a copy of the byte that holds its bit, and then keeps that bit alone.
   constexpr uint64_t places = 0x8040201008040201U;
 #ifdef __AVX2__
@@ -129,10 +137,13 @@ BITSPAN_HOST_DEVICE inline chunk bits_to_bytes(uint64_t bits, int shift) {
   auto const copies = __builtin_ia32_pshufb256(__builtin_bit_cast(chunk_bytes, chunk{}.words + bits),
                                                __builtin_bit_cast(chunk_bytes, holders));
   auto const kept = __builtin_bit_cast(chunk, copies).words & funnel_shift(places, places, 8 * shift);
-#else
+#elif defined(__SSE2__)
   auto const once = _mm_cvtsi32_si128(static_cast<int>(bits >> shift));
   auto const copies = _mm_shuffle_epi32(_mm_shufflelo_epi16(_mm_unpacklo_epi8(once, once), 0x50), 0x50);
   auto const kept = __builtin_bit_cast(chunk, copies).words & places;
+#else
+  auto const copies = [=](int at) { return (bits >> shift >> at & 0xFF) * in_each_byte<uint64_t>(1); };
+  auto const kept = chunk{{copies(0), copies(8)}}.words & places;
 #endif
   return __builtin_bit_cast(chunk, (__builtin_bit_cast(chunk_bytes, kept) == 0) + 1);
 #else

@@ -8,7 +8,7 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 /// How one thread goes through a range. `many_lanes` is the same for whole warps.
-struct one_lane {
+struct BITSPAN_CHUNK_TAG one_lane {
   /// The alignment at which a sweep starts its inner units.
   static constexpr int line_bits = width<chunk>;
 
