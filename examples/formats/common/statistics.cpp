@@ -47,8 +47,11 @@ struct range_summary {
   integer_tally integers;
   real_tally reals;
   text_tally texts;
+  int64_t rows;
   int64_t valid;
 };
+static_assert(sizeof(range_summary) == sizeof(integer_tally) + sizeof(real_tally) + sizeof(text_tally) + 16,
+              "padding would reach the host uninitialised");
 
 template <class Tally, class Group, class Single>
 BITSPAN_HOST_DEVICE Tally add_up(Group group, mask_view valid, Single const& single) {
@@ -77,7 +80,7 @@ BITSPAN_HOST_DEVICE integer_tally add_integers(Group group, mask_view valid, Val
 
 template <class Group>
 BITSPAN_HOST_DEVICE range_summary summarise(Group group, column const& rows) {
-  range_summary out{};
+  range_summary out{.rows = rows.size};
   out.valid = bitspan::count(group, rows.validity);
   if (out.valid == 0 || rows.type.id == type_id::structure) return out;
   if (is_real(rows.type)) {
@@ -134,8 +137,8 @@ std::vector<statistics> compute_statistics(context& ctx, std::vector<column> con
   std::vector<statistics> out;
   out.reserve(ranges.size());
   for (std::size_t i = 0; i < ranges.size(); ++i) {
-    auto const& [integers, reals, texts, valid] = summaries[i];
-    out.push_back({.rows = ranges[i].end - ranges[i].begin,
+    auto const& [integers, reals, texts, rows, valid] = summaries[i];
+    out.push_back({.rows = rows,
                    .valid = valid,
                    .nans = is_real(columns[ranges[i].column].type) ? valid - reals.ordered : 0,
                    .min = integers.min,

@@ -70,7 +70,9 @@ buffer<int64_t> segments_coded_as(context& ctx, encode_plan const& plan, coding 
 encoded_streams join_segments(context& ctx, encode_plan const& plan, encode_state state) {
   auto const sizes = ctx.space.download(state.sizes);
   encoded_streams out{.stream_starts{0}};
+  out.segment_starts.reserve(sizes.size());
   std::vector<bytes_view> pieces;
+  pieces.reserve(sizes.size());
   for (stream_plan const& stream : plan.streams) {
     int64_t size = 0;
     for (int64_t i = stream.first_segment; i < stream.first_segment + stream.segments; ++i) {

@@ -16,11 +16,15 @@ constexpr uint32_t writer_number = 0x6273;  // Not one of the registered writers
 constexpr uint32_t writer_version = 6;      // The lowest that a writer other than the first may claim.
 constexpr uint32_t proleptic_gregorian = 2;
 
-std::vector<uint8_t> serialise(google::protobuf::MessageLite const& message, codec compression) {
+void append(std::vector<uint8_t>& bytes, google::protobuf::MessageLite const& message) {
+  std::size_t const start = bytes.size();
   std::size_t const size = message.ByteSizeLong();
-  require(size < std::size_t{1} << 31, "the ORC metadata is over 2 GiB");
-  std::vector<uint8_t> plain(size);
-  static_cast<void>(message.SerializeWithCachedSizesToArray(plain.data()));
+  require(start + size < std::size_t{1} << 31, "the ORC metadata is over 2 GiB");
+  bytes.resize(start + size);
+  static_cast<void>(message.SerializeWithCachedSizesToArray(view_of(bytes).subspan(start).data()));
+}
+
+std::vector<uint8_t> compressed(std::vector<uint8_t> plain, codec compression) {
   if (compression == codec::none) return plain;
   std::vector<uint8_t> out;
   std::vector<uint8_t> scratch(max_compressed_size(smaller(std::ssize(plain), written_block_size)));
@@ -31,6 +35,12 @@ std::vector<uint8_t> serialise(google::protobuf::MessageLite const& message, cod
     out.insert(out.end(), block.body.begin(), block.body.end());
   }
   return out;
+}
+
+std::vector<uint8_t> serialise(google::protobuf::MessageLite const& message, codec compression) {
+  std::vector<uint8_t> plain;
+  append(plain, message);
+  return compressed(std::move(plain), compression);
 }
 
 void add_type(proto::Footer& footer, schema const& fields, int32_t index) {
@@ -67,7 +77,8 @@ void add_position(proto::RowIndex::Entry& entry, encode_plan const& plan, encode
 
 std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& streams, chunk_plan const& chunk,
                                codec compression) {
-  proto::RowIndex index;  // Not in an arena: ASan faults if its memory passes between this code and protobuf's own.
+  std::vector<uint8_t> plain;
+  proto::RowIndex index;  // Messages end to end read as one, so this holds one entry at a time and keeps its memory.
   for (int64_t i = 0; i < chunk.groups; ++i) {
     row_group_plan const& group = plan.groups[chunk.first_group + i];
     auto& entry = *index.add_entries();
@@ -75,8 +86,10 @@ std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& s
       if (plan.streams[stream].indexed) add_position(entry, plan, streams, stream, i);
     }
     describe(*entry.mutable_statistics(), chunk.rows.type, group.values, group.stored);
+    append(plain, index);
+    index.Clear();
   }
-  return serialise(index, compression);
+  return compressed(std::move(plain), compression);
 }
 
 encoding_kind encoding_of(chunk_plan const& chunk) {

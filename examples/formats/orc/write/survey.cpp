@@ -40,6 +40,7 @@ encode_plan survey_stripes(context& ctx, schema const& fields, std::vector<batch
   encode_plan plan;
   int64_t groups = 0;
   for (batch const& stripe : stripes) groups += divide_up(stripe.rows.rows(), index_stride) * fields.size();
+  plan.ranges.reserve(groups);
   plan.groups.reserve(groups);
   for (batch const& stripe : stripes) add_stripe(ctx, fields, stripe, plan);
   std::vector<column> columns;
