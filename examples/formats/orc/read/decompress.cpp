@@ -38,7 +38,7 @@ block_list list_blocks(context& ctx, std::vector<bytes_view> const& stored) {
   block_list list{{}, counts.download()};
   list.starts.push_back(0);
   std::exclusive_scan(list.starts.begin(), list.starts.end(), list.starts.begin(), int64_t{0});
-  auto const blocks = ctx.space.allocate<stored_block>(list.starts.back());
+  auto const blocks = ctx.space.zeros<stored_block>(list.starts.back());  // Their padding is downloaded too.
   walk_blocks(ctx, streams.view(), ctx.space.upload(list.starts).view(), blocks.view(), counts.view());
   list.blocks = blocks.download();
   return list;
