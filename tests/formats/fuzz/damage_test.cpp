@@ -20,7 +20,7 @@ void for_each_input(Use use) {
   for (bool const is_orc : {false, true}) {
     std::filesystem::directory_iterator const entries{std::filesystem::path{folder} / (is_orc ? "orc" : "parquet")};
     std::vector<std::filesystem::path> paths{begin(entries), end(entries)};
-    REQUIRE_FALSE(paths.empty());
+    REQUIRE(!paths.empty());
     std::sort(paths.begin(), paths.end());
     for (auto const& path : paths) {
       CAPTURE(path.native());

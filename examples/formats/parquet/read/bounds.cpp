@@ -80,7 +80,8 @@ row_bounds end_of_chunk(context& ctx, pass const& pages, planner const& plan, ro
   for (int guess = 0; over.row - fits.row > 1 && (size < limit - limit / 8 || fits.row == begin.row); ++guess) {
     int64_t const range = over.row - fits.row;
     int128_t const wanted = limit - limit / 16 - size;
-    int64_t const step = guess % 2 == 0 ? static_cast<int64_t>(range * wanted / (over_size - size)) : range / 2;
+    int64_t const step =
+        guess % 2 == 0 ? static_cast<int64_t>(range * wanted / larger(over_size - size, 1)) : range / 2;
     row_bounds tried = find_bounds(ctx, pages, plan, fits.row + std::clamp<int64_t>(step, 1, range - 1));
     int64_t const tried_size = output_size(pages, begin, tried);
     (tried_size <= limit ? size : over_size) = tried_size;

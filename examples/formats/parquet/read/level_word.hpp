@@ -16,7 +16,7 @@ class level_word {
   BITSPAN_HOST_DEVICE level_word(hybrid_stream stream, bool has_runs, span<run_mark const> marks, uint32_t begin,
                                  uint32_t end)
       : width_{stream.width} {
-    if (width_ == 0) return;
+    if (width_ <= 0) return;
     if (!has_runs) {  // The deprecated BIT_PACKED.
       for (uint32_t i = begin; i < end; ++i) {
         add_repeated(static_cast<int>(unpack_msb_first(stream.bytes, static_cast<int>(i), width_)), 1U << (i - begin));

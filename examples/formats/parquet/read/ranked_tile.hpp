@@ -8,6 +8,8 @@
 namespace formats::parquet {
 
 struct ranked_tile {
+  static constexpr int64_t word_bits = bitspan::size_in_bits<uint32_t>();
+
   uint32_t words[tile_words];
   int32_t before[tile_words];  // The set bits in earlier words.
 
@@ -15,9 +17,7 @@ struct ranked_tile {
   template <class Group>
   BITSPAN_HOST_DEVICE mask_view assign(Group group, mask_view kept, mask_view bits) {
     auto const all = span<uint32_t>{words}.first(bitspan::num_bitmask_words(bits.size()));
-    group.for_each(all.ssize(), [&](int64_t i) {
-      all[i] = kept.is_absent() ? bits.word(i * bitspan::size_in_bits<uint32_t>()) : 0;
-    });
+    group.for_each(all.ssize(), [&](int64_t i) { all[i] = kept.is_absent() ? bits.word(i * word_bits) : 0; });
     return {all, 0, kept.is_absent() ? bits.size() : bitspan::compact(group, kept, bits, mutable_mask{all})};
   }
 
@@ -31,7 +31,7 @@ struct ranked_tile {
   }
 
   BITSPAN_HOST_DEVICE bool is_set(int32_t position) const {
-    return bitspan::bit_is_set(span<uint32_t const>{words}, position);
+    return bitspan::bit_is_set(span<uint32_t const>{words}, static_cast<uint32_t>(position));
   }
 
   /// The set bits before a position.
