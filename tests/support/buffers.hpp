@@ -14,12 +14,12 @@ namespace test {
 enum class layout : uint8_t { guard_after, guard_before, amid_junk };
 
 /// Guarded memory for a buffer. Mapping pages is slow, so the 24 latest buffers take turns with the same ones.
-template <class Side>
+template <class Pages>
 bitspan::span<uint8_t> next_arena() {
   constexpr size_t arenas = 24;
   static auto* const all = new std::vector<bitspan::testing::guarded_pages>;  // Outlives the CUDA runtime.
   static size_t turn = 0;
-  if (all->size() < arenas) all->push_back(Side::pages::map(size_t{32} << 20));
+  if (all->size() < arenas) all->push_back(Pages::map(size_t{32} << 20));
   return (*all)[turn++ % arenas].bytes;
 }
 
@@ -33,7 +33,7 @@ class buffer {
       image_[i] = image_[image_.size() - 1 - i] = static_cast<uint8_t>(random.word());
     }
     image_ = image_with(values);
-    auto const arena = next_arena<Side>();
+    auto const arena = next_arena<typename Side::pages>();
     memory_ = where == layout::guard_after ? arena.last(image_.size()) : arena.first(image_.size());
     if (!image_.empty()) Side::move(memory_.data(), image_.data(), image_.size());
   }

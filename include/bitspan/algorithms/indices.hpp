@@ -34,9 +34,14 @@ template <class Word, class Index>
 struct gathered_bit {
   bit_span<Word const> bits;
   span<Index const> indices;
+
+  /// It has no branch, in a checked build either, so that a lane's loads overlap. `pack_if` keeps `i` in range.
   BITSPAN_HOST_DEVICE bool operator()(int64_t i) const {
-    Index const index = indices[i];
-    return detail::is_within(index, bits.size()) && bits[static_cast<int64_t>(index)];
+    auto const index = static_cast<int64_t>(indices.data()[i]);
+    bool const is_valid = detail::is_within(index, bits.size());
+    int64_t const bit = bits.begin_bit() + (is_valid ? index : 0);
+    Word const word = is_valid && !bits.is_absent() ? bits.words()[word_index<Word>(bit)] : static_cast<Word>(~Word{0});
+    return is_valid & ((word & only_bit<Word>(bit)) != 0);
   }
 };
 
