@@ -27,7 +27,10 @@ BITSPAN_HOST_DEVICE inline wide_time time_at(column const& rows, int64_t row) {
 }
 
 BITSPAN_HOST_DEVICE constexpr stored_time store_time(wide_time time) {
-  if (time.seconds < 0 && time.nanos >= nanos_per_milli && ++time.seconds == 0) time.nanos -= nanos_per_second;
+  if (time.seconds < 0 && time.nanos >= nanos_per_milli) {
+    ++time.seconds;
+    if (time.seconds == 0) time.nanos -= nanos_per_second;
+  }
   int64_t zeros = 0;
   if (time.nanos != 0 && time.nanos % 100 == 0) {
     for (time.nanos /= 100, zeros = 1; zeros < 7 && time.nanos % 10 == 0; ++zeros) time.nanos /= 10;
