@@ -65,6 +65,16 @@ bytes random_bytes(int64_t n, uint8_t mask) {
   return values;
 }
 
+// These two of Arrow's are templates. They are thirty times slower unless the compiler inlines and vectorises them.
+[[gnu::flatten]] void arrow_pack(uint8_t const* bools, uint8_t* bits, int64_t offset, int64_t n) {
+  theirs::GenerateBitsUnrolled(bits, offset, n, [&bools] { return *bools++ != 0; });
+}
+
+[[gnu::flatten]] void arrow_unpack(uint8_t const* bits, int64_t offset, int64_t n, uint8_t* bools) {
+  auto const store = [&bools](bool bit) { *bools++ = bit; };
+  theirs::VisitBitsUnrolled(bits, offset, n, store);
+}
+
 void compare(int64_t n) {
   auto const left = random_bytes(n / 8 + 8, 0xFF);
   auto const right = random_bytes(n / 8 + 8, 0xFF);
@@ -87,17 +97,10 @@ void compare(int64_t n) {
         [&] { return theirs::BitmapAnd(left.data(), at, right.data(), 2 * at, n, 0, packed.data()), 0; });
     all.run(
         "pack", n, at, packed, [&] { return pack(host, span{bools}.subspan(at), out.slice(at, n)), 0; },
-        [&] {
-          auto next = bools.begin() + at;
-          return theirs::GenerateBitsUnrolled(packed.data(), at, n - at, [&] { return *next++ != 0; }), 0;
-        });
+        [&] { return arrow_pack(&bools[at], packed.data(), at, n - at), 0; });
     all.run(
         "unpack", n, at, unpacked, [&] { return unpack(host, a, unpacked), 0; },
-        [&] {
-          auto next = unpacked.begin();
-          auto const store = [&](bool bit) { *next++ = bit; };
-          return theirs::VisitBitsUnrolled(left.data(), at, n, store), 0;
-        });
+        [&] { return arrow_unpack(left.data(), at, n, unpacked.data()), 0; });
   }
   all.summarise();
 }
