@@ -88,7 +88,12 @@ table_piece batcher::longest_piece(table const& rows, int64_t begin) const {
   return {rows, locate(ctx_, fields_, rows, {begin, fits})};
 }
 
+void batcher::begin_call() {
+  if (!std::exchange(usable_, false)) throw std::invalid_argument{"the writer is closed or has failed"};
+}
+
 void batcher::push(table const& rows) {
+  begin_call();
   check_shape(fields_, rows);
   for (int64_t at = 0; at < rows.rows();) {
     table_piece piece = longest_piece(rows, at);
@@ -101,9 +106,11 @@ void batcher::push(table const& rows) {
     if (sealed_bits_ >= most_sealed_bits || sealed_.size() >= most_sealed_batches) hand_over();
   }
   hand_over();
+  usable_ = true;
 }
 
 void batcher::flush() {
+  begin_call();
   if (!open_.empty()) seal();
   hand_over();
 }

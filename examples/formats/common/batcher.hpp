@@ -29,11 +29,14 @@ class batcher {
   /// Throws std::invalid_argument for limits below 1.
   batcher(context& ctx, schema fields, write_options const& options, consumer consume);
 
+  /// Both throw std::invalid_argument after a flush or a failure: some rows are missing then, and a footer would
+  /// hide that.
   void push(table const& rows);
   /// Hands over what is left.
   void flush();
 
  private:
+  void begin_call();
   table_piece longest_piece(table const& rows, int64_t begin) const;
   int64_t bits_between(locations const& found, int64_t first, int64_t last) const;
   void seal();
@@ -49,6 +52,7 @@ class batcher {
   int64_t open_bits_ = 0;
   std::vector<batch> sealed_;
   int64_t sealed_bits_ = 0;
+  bool usable_ = true;
 };
 
 }  // namespace SIDE

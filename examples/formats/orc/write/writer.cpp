@@ -5,8 +5,6 @@
 #include "orc/write/file_builder.hpp"
 #include "orc/write/stages.hpp"
 
-#include <utility>
-
 namespace formats::orc::SIDE {
 namespace {
 
@@ -20,24 +18,14 @@ class orc_writer : public writer {
         stripes_{ctx_, fields, options, [this](std::vector<batch> const& stripes) { encode(stripes); }},
         file_{file, fields, options.compression} {}
 
-  void write(table const& rows) override {
-    begin_call();
-    stripes_.push(rows);
-    usable_ = true;
-  }
+  void write(table const& rows) override { stripes_.push(rows); }
 
   void close() override {
-    begin_call();
     stripes_.flush();
     file_.finish();
   }
 
  private:
-  /// After a failure some rows are missing, and a footer would hide that.
-  void begin_call() {
-    if (!std::exchange(usable_, false)) throw std::invalid_argument{"the writer is closed or has failed"};
-  }
-
   void encode(std::vector<batch> const& stripes) {
     encode_plan plan = survey_stripes(ctx_, fields_, stripes);
     dictionary_set const dictionaries =
@@ -54,7 +42,6 @@ class orc_writer : public writer {
   bool tries_dictionaries_;
   batcher stripes_;
   file_builder file_;
-  bool usable_ = true;
 };
 
 }  // namespace

@@ -51,14 +51,9 @@ class chunked_writer final : public writer {
     file_.write(view_as<uint8_t const>(view_of(magic)));
   }
 
-  void write(table const& rows) override {
-    begin_call();
-    batcher_.push(rows);
-    is_open_ = true;
-  }
+  void write(table const& rows) override { batcher_.push(rows); }
 
   void close() override {
-    begin_call();
     is_closing_ = true;
     batcher_.flush();
     auto const footer = encode_footer(fields_, stored_, compression_, groups_);
@@ -66,10 +61,6 @@ class chunked_writer final : public writer {
   }
 
  private:
-  void begin_call() {
-    if (!std::exchange(is_open_, false)) throw std::invalid_argument{"the writer is closed, or has failed"};
-  }
-
   void choose_time_units(std::vector<batch> const& first) {
     time_survey times;
     for (batch const& each : first) times.add(ctx_, each.rows);
@@ -137,7 +128,6 @@ class chunked_writer final : public writer {
   batcher batcher_;
   std::vector<written_group> groups_;
   int64_t position_ = std::ssize(magic);
-  bool is_open_ = true;
   bool is_closing_ = false;
 };
 
