@@ -7,12 +7,12 @@
 
 namespace bench {
 
-/// The median wall-clock time of `calls` calls, after three to warm up.
+/// The median wall-clock time of `calls` calls, after some to warm up.
 template <class F>
-double median_microseconds(int calls, F const& f) {
+double median_microseconds(int calls, F const& f, int warm_ups = 3) {
   using clock = std::chrono::steady_clock;
   std::vector<double> times;
-  for (int i = -3; i < calls; ++i) {
+  for (int i = -warm_ups; i < calls; ++i) {
     auto const start = clock::now();
     f();
     if (i >= 0) times.push_back(std::chrono::duration<double, std::micro>(clock::now() - start).count());

@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "workload.hpp"
 
+#include "../median.hpp"
 #include "fingerprint.hpp"
 
-#include <cuda_runtime_api.h>
+#include <bitspan/device_memory.hpp>
 
 #include <algorithm>
-#include <chrono>
 
 namespace formats {
 namespace {
 
-void check_cuda(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error{cudaGetErrorString(status)};
-}
+using bitspan::check_cuda;
 
 std::vector<table> read_all(side const& where, source const& file) {
   std::vector<table> chunks;
@@ -62,17 +60,11 @@ void workload::check(std::vector<table> const& chunks) const {
 
 template <class Run>
 double workload::median_milliseconds(Run const& run) const {
-  constexpr int warm_ups = 2;
-  std::vector<double> times;
-  for (int i = -warm_ups; i < repeats_; ++i) {
-    auto const start = std::chrono::steady_clock::now();
+  auto const finished = [&] {
     run();
     if (where_.space().on_device()) check_cuda(cudaDeviceSynchronize());
-    std::chrono::duration<double, std::milli> const taken = std::chrono::steady_clock::now() - start;
-    if (i >= 0) times.push_back(taken.count());
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  };
+  return bench::median_microseconds(repeats_, finished, 2) / 1000;
 }
 
 timing workload::read_from(source const& file) const {
