@@ -61,15 +61,18 @@ void concatenation(harness const& timer, int64_t n, std::string const& name,
 
 void counts_of_masks(harness const& timer, int64_t n, std::vector<std::vector<view>> const& lists) {
   bitspan::device const gpu{timer.stream()};
-  array const pieces{lists[0]};
-  array<int64_t> const counts{pieces.view().ssize()};
-  auto const is_wrong = [all = pieces.view(), out = counts.view()] __device__(int64_t j) {
+  std::vector<array<view>> const on_gpu(lists.begin(), lists.end());
+  array<int64_t> const counts{on_gpu[0].view().ssize()};
+  auto const is_wrong = [all = on_gpu[0].view(), out = counts.view()] __device__(int64_t j) {
     int64_t count = 0;
     for (int64_t i = 0; i < all[j].size(); ++i) count += bit(all[j], i);
     return count != out[j];
   };
+  auto const errors = [&] { return tally(counts.view().ssize(), is_wrong); };
   timer.run(n, {"count_each_1000", n / 8, 0, [&](int turn) { bitspan::count_each(gpu, lists[turn], counts.view()); },
-                [&] { return tally(counts.view().ssize(), is_wrong); }});
+                errors});
+  timer.run(n, {"count_each_1000/device_list", n / 8, 0,
+                [&](int turn) { bitspan::count_each(gpu, on_gpu[turn].view(), counts.view()); }, errors});
 }
 
 /// Compares a sum in which each segment has a random weight.

@@ -9,6 +9,7 @@
 #include "algorithms/concatenate.hpp"
 #include "algorithms/copy.hpp"
 #include "algorithms/count.hpp"
+#include "algorithms/expand.hpp"
 #include "algorithms/fill.hpp"
 #include "algorithms/fill_where_clear.hpp"
 #include "algorithms/find.hpp"

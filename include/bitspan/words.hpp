@@ -381,25 +381,27 @@ BITSPAN_HOST_DEVICE constexpr Word flip_bit_order(Word word) {
 
 namespace detail {
 
-/// To compress a byte, each selected bit moves down by the number of gaps below it. Stage s moves by 2^s the bits for
-/// which that number has bit s set (Warren, Hacker's Delight, section 7-4). All bytes of a word move at once.
-template <class Word>
-struct compress_moves {
-  Word moving[3]{};
-  Word starts;  // Where each byte's bits begin in the compressed word.
+/// `high` moved up by `shift`, which is below 32, with the top bits of `low` after it.
+BITSPAN_HOST_DEVICE constexpr uint32_t funnel_shift_up(uint32_t low, uint32_t high, int shift) {
+#ifdef __CUDA_ARCH__
+  if (!__builtin_is_constant_evaluated()) return __funnelshift_l(low, high, static_cast<unsigned>(shift));
+#endif
+  return static_cast<uint32_t>((uint64_t{high} << 32 | low) << shift >> 32);
+}
 
-  BITSPAN_HOST_DEVICE constexpr explicit compress_moves(Word mask)
-      : starts{static_cast<Word>(running_counts(mask) << 8)} {
-    auto const up = [](Word word, int by) { return static_cast<Word>(word << by & in_each_byte<Word>(0xFF << by)); };
-    Word gaps = up(static_cast<Word>(~mask), 1);
-    for (int stage = 0; stage < 3; ++stage) {
-      Word odd = gaps;  // Becomes the parity of the gaps at and below each bit.
-      for (int step = 0; step < 3; ++step) odd ^= up(odd, 1 << step);
-      moving[stage] = odd & mask;
-      mask = static_cast<Word>((mask ^ moving[stage]) | moving[stage] >> (1 << stage));
-      gaps &= static_cast<Word>(~odd);
-    }
+/// A 32-bit mask as eight nibbles. Bits move within all nibbles at once, and between them with one shift each.
+struct nibbles {
+  uint32_t mask;
+
+  /// `word`, but in each nibble whose bit `gap` is clear in the mask, the bits that `places` names move up by one.
+  BITSPAN_HOST_DEVICE constexpr uint32_t move_up(uint32_t word, int gap, uint32_t places) const {
+    // The subtraction runs on the multiplier, where a complement would take a GPU's busier logic unit.
+    uint32_t const moving = 0x11111111U * places - (mask >> gap & 0x11111111U) * places;
+    return (word & ~moving) | (word << 1 & moving);
   }
+
+  /// The set bits of the nibble that starts at bit `at`.
+  BITSPAN_HOST_DEVICE constexpr int ones(int at) const { return bitspan::popcount(mask & 15U << at); }
 };
 
 }  // namespace detail
@@ -410,23 +412,16 @@ BITSPAN_HOST_DEVICE constexpr Word compress_bits(Word word, Word mask) {
 #if defined(__BMI2__) && !defined(__CUDACC__)
   if (!__builtin_is_constant_evaluated()) return static_cast<Word>(__builtin_ia32_pext_di(word, mask));
 #endif
-  if constexpr (sizeof(Word) == 8) {  // In halves, as a GPU's shifts have 32 bits.
-    auto const half = [=](int at) {
-      return compress_bits(static_cast<uint32_t>(word >> at), static_cast<uint32_t>(mask >> at));
-    };
-    return half(0) | Word{half(32)} << popcount(static_cast<uint32_t>(mask));
-  } else {
-    detail::compress_moves<Word> const moves{mask};
-    word &= mask;
-    for (int stage = 0; stage < 3; ++stage) {
-      Word const moved = word & moves.moving[stage];
-      word = static_cast<Word>((word ^ moved) | moved >> (1 << stage));
+  uint32_t halves[2]{};  // A GPU's shifts have 32 bits.
+  for (int half = 0; 32 * half < detail::width<Word>; ++half) {
+    detail::nibbles const selected{static_cast<uint32_t>(uint64_t{mask} >> 32 * half)};
+    auto tops = static_cast<uint32_t>(uint64_t{word} >> 32 * half);  // Each nibble's selected bits go to its top.
+    for (int gap = 1; gap < 4; ++gap) tops = selected.move_up(tops, gap, (2U << gap) - 1);
+    for (int at = 28; at >= 0; at -= 4) {
+      halves[half] = detail::funnel_shift_up(tops << (28 - at), halves[half], selected.ones(at));
     }
-    Word packed = 0;
-    for (int at = 0; at < detail::width<Word>; at += 8)
-      packed |= static_cast<Word>((word >> at & 0xFF) << (moves.starts >> at & 31));
-    return packed;
   }
+  return static_cast<Word>(halves[0] | uint64_t{halves[1]} << popcount(static_cast<uint32_t>(mask)));
 }
 
 /// The low bits of `word`, spread to the places that `mask` selects (x86's PDEP).
@@ -435,21 +430,17 @@ BITSPAN_HOST_DEVICE constexpr Word expand_bits(Word word, Word mask) {
 #if defined(__BMI2__) && !defined(__CUDACC__)
   if (!__builtin_is_constant_evaluated()) return static_cast<Word>(__builtin_ia32_pdep_di(word, mask));
 #endif
-  if constexpr (sizeof(Word) == 8) {
-    auto const half = [=](int from, int at) {
-      return expand_bits(static_cast<uint32_t>(word >> from), static_cast<uint32_t>(mask >> at));
-    };
-    return half(0, 0) | Word{half(popcount(static_cast<uint32_t>(mask)), 32)} << 32;
-  } else {
-    detail::compress_moves<Word> const moves{mask};
-    Word spread = 0;
-    for (int at = 0; at < detail::width<Word>; at += 8)
-      spread |= static_cast<Word>((word >> (moves.starts >> at & 31) & 0xFF) << at);
-    for (int stage = 2; stage >= 0; --stage) {
-      spread = static_cast<Word>((spread & ~moves.moving[stage]) | (spread << (1 << stage) & moves.moving[stage]));
+  uint32_t halves[2]{};
+  for (int half = 0; 32 * half < detail::width<Word>; ++half) {
+    detail::nibbles const selected{static_cast<uint32_t>(uint64_t{mask} >> 32 * half)};
+    auto rest = static_cast<uint32_t>(uint64_t{word} >> half * popcount(static_cast<uint32_t>(mask)));
+    for (int at = 0; at < 32; at += 4) {
+      halves[half] = funnel_shift(halves[half], rest, 4);
+      rest >>= selected.ones(at);
     }
-    return spread & mask;
+    for (int gap = 0; gap < 3; ++gap) halves[half] = selected.move_up(halves[half], gap, 15U << gap & 15U);
   }
+  return static_cast<Word>((halves[0] | uint64_t{halves[1]} << 32) & mask);
 }
 
 BITSPAN_END_NAMESPACE

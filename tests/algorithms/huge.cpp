@@ -108,6 +108,39 @@ TEST_CASE("masks past 2^32 bits", "[huge]") {
 #endif
 }
 
+#ifdef __CUDACC__  // The CPU has one path for all sizes.
+/// Position `i` holds an irregular bit of `i * stride`, if `i` is a multiple of `every` and below `end`.
+struct irregular_bits {
+  int64_t stride = 1;
+  int64_t every = 1;
+  int64_t end = huge_mask::size;
+  BITSPAN_HOST_DEVICE bool operator()(int64_t i) const {
+    return i < end && i % every == 0 && static_cast<uint64_t>(i * stride) * 0x9E3779B97F4A7C15U >> 63 != 0;
+  }
+};
+
+TEST_CASE("compact and expand of bits on either side of 2^32", "[huge]") {
+  whole_processor s;
+  huge_mask const mask{s, 13};
+  huge_mask const values{s, 30};
+  huge_mask const out{s, 5};
+  huge_mask const expected{s, 0};
+  s.run(verb::pack_if{}, mask.bits, is_multiple_of_3{});
+  for (int64_t const size : {two_to_32 - 1000, huge_mask::size}) {
+    auto const part = [size](huge_mask const& of) { return of.bits.slice(0, size); };
+    int64_t const kept = (size + 2) / 3;
+    s.run(verb::pack_if{}, values.bits, irregular_bits{});
+    s.run(verb::fill{}, out.bits, true);
+    REQUIRE(s.run(verb::compact{}, part(mask), part(values), part(out)) == kept);
+    s.run(verb::pack_if{}, expected.bits, irregular_bits{.stride = 3, .end = kept});
+    REQUIRE(s.run(verb::equal{}, part(out), part(expected)));
+    REQUIRE(s.run(verb::expand{}, part(mask), part(out), part(values)) == kept);
+    s.run(verb::pack_if{}, expected.bits, irregular_bits{.every = 3});
+    REQUIRE(s.run(verb::equal{}, part(values), part(expected)));
+  }
+}
+#endif
+
 TEST_CASE("five pieces of 250 million bits (cuDF 10344)", "[huge]") {
   whole_processor s;
   constexpr int64_t piece = 250'000'000;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
+#include <array>
 #include <limits>
+#include <utility>
 
 #include "../support/scenarios.hpp"
 
@@ -16,7 +18,8 @@ int64_t room_for(dice& random, int64_t wanted) { return random.below(3) == 0 ? r
 /// Positions below `size`, and some that are not.
 template <class Index>
 std::vector<Index> indices_into(dice& random, int64_t size, int64_t n) {
-  int64_t const nulls[] = {-1, size, size + 1, std::numeric_limits<Index>::min(), std::numeric_limits<Index>::max()};
+  int64_t const nulls[] = {-1, size, size + 1, std::numeric_limits<Index>::min(),
+                           static_cast<int64_t>(std::numeric_limits<Index>::max())};
   return tabulate<Index>(n,
                          [&](int64_t) { return random.below(8) == 0 ? nulls[random.below(5)] : random.below(size); });
 }
@@ -60,6 +63,19 @@ TEST_EVERYWHERE("gather", "[selections]") {
   });
 }
 
+TEMPLATE_TEST_CASE("gather at the ends of an index type", "[selections]", int8_t, uint8_t, int16_t, uint32_t,
+                   uint64_t) {
+  for_each_scenario<whole_processor>([](auto& s) {
+    auto const in = s.input();
+    auto const map = indices_into<TestType>(s.random, s.size, 70);
+    auto const out = s.output(length(map));
+    auto const expected = tabulate(length(map), [&](int64_t i) {
+      return std::cmp_greater_equal(map[i], 0) && std::cmp_less(map[i], s.size) && in.bits[map[i]];
+    });
+    out.require_holds(expected, s.run(verb::gather{}, in.in(), s.values(map).in(), out.counted()));
+  });
+}
+
 TEST_EVERYWHERE("scatter and from_indices", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
     auto map = indices_into<int64_t>(s.random, s.size, s.random.below(s.size + 2));
@@ -89,6 +105,18 @@ TEST_EVERYWHERE("compact and expand of values", "[selections]") {
     compacted.require_holds(kept(in.bits, all, few));
     auto const spread = s.values(all);
     run_with_room(s, ones(in.bits), length(few), verb::expand{}, in.in(), s.values(few).in(), spread.out());
+    spread.require_holds(expanded(in.bits, few));
+  });
+}
+
+TEST_CASE("expand of values that fill no 16-byte store", "[selections]") {
+  using triple = std::array<int16_t, 3>;
+  for_each_scenario<whole_processor>([](auto& s) {
+    auto const in = s.input();
+    auto const numbered = [](int64_t i) { return triple{1, static_cast<int16_t>(i), -1}; };
+    auto const few = tabulate<triple>(ones(in.bits), numbered);
+    auto const spread = s.values(tabulate<triple>(s.size, numbered));
+    REQUIRE(s.run(verb::expand{}, in.in(), s.values(few).in(), spread.out()) == length(few));
     spread.require_holds(expanded(in.bits, few));
   });
 }

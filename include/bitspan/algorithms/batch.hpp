@@ -66,7 +66,7 @@ BITSPAN_HOST_DEVICE void count_each(On const& on, Masks const& masks, Counts&& c
   using T = typename decltype(to)::value_type;
   static_assert(sizeof(T) == 8, "bitspan: count_each writes 64-bit counts");
   detail::require_same_size(list.items.ssize(), to.ssize());
-  list.check_each([&](int64_t i) { detail::require_apart(list.items[i], to); });
+  list.check_each(on, [&](int64_t i) { detail::require_apart(list.items[i], to); });
   using Job = detail::count_each_job<T, typename decltype(list.items)::value_type>;
   on.ragged(to.ssize(), list.shape(), Job{{to}, detail::place(on, list)});
 }
@@ -87,7 +87,9 @@ BITSPAN_HOST_DEVICE void copy_each(On const& on, Sources const& sources, Destina
   auto const from = detail::input_list(on, sources);
   auto const to = detail::output_list(on, destinations);
   detail::require_same_size(from.items.ssize(), to.items.ssize());
-  if (to.is_visible) from.check_each([&](int64_t i) { detail::require_parallel(from.items[i], to.items[i]); });
+  from.check_each(on, [&](int64_t i) {
+    if (to.is_visible) detail::require_parallel(from.items[i], to.items[i]);
+  });
   using Job = detail::copy_each_job<typename decltype(from.items)::value_type, typename decltype(to.items)::value_type>;
   on.ragged(to.items.ssize(), to.shape(), Job{{}, detail::place(on, from, 0), detail::place(on, to, 1)});
 }

@@ -9,30 +9,57 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
+/// A piece in half the bytes of its view, and with what a GPU needs to find it. It begins where the last one ends.
+struct placed_piece {
+  uint64_t address;  // In bits, or 0 for an absent mask.
+  int64_t end;       // In the destination.
+};
+
+template <class Word>
+BITSPAN_HOST_DEVICE placed_piece placed(bit_span<Word> piece, int64_t end) {
+  return {piece.is_absent() ? 0 : detail::bit_address(piece), end};
+}
+
 /// Each warp writes one stretch of the destination, in lines of 1,024 bits, so no word has two writers.
-template <class Pieces, class Ends, class Word>
+template <class In, class Pieces, class Word>
 struct concatenate_job {
   Pieces pieces;
-  Ends ends;  // Where each piece ends in the destination.
   bit_span<Word> out;
   int64_t lines_per_warp;
   int64_t stretches;
 
-  BITSPAN_HOST_DEVICE int64_t start_of(int64_t piece) const { return piece == 0 ? 0 : ends[piece - 1]; }
+  BITSPAN_HOST_DEVICE int64_t start_of(int64_t piece) const { return piece == 0 ? 0 : pieces[piece - 1].end; }
+  BITSPAN_HOST_DEVICE int64_t end_of(int64_t piece) const { return pieces[piece].end; }
 
-  /// The first piece of [begin, end) that ends after `position`, or `end`.
-  BITSPAN_HOST_DEVICE int64_t piece_among(int64_t position, int64_t begin, int64_t end) const {
-    return detail::partition_point(begin, end, [&](int64_t i) { return ends[i] <= position; });
+  BITSPAN_HOST_DEVICE bit_span<In const> view_of(int64_t piece) const {
+    uint64_t const address = pieces[piece].address;
+    auto const lead = static_cast<int64_t>(intra_word_index<In>(address));
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    auto const* const words = reinterpret_cast<In const*>(word_index<In>(address) * sizeof(In));
+    return {words, lead, lead + end_of(piece) - start_of(piece)};
   }
 
-  /// The same for all pieces from `near` on, in time that grows with its distance from there.
+  /// The first piece that ends after `position`, or their number. Each step tries as many as the warp has lanes.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE int64_t find_piece(Warp warp, int64_t position) const {
+    int64_t begin = 0;
+    for (int64_t end = pieces.ssize(); begin < end;) {
+      int64_t const step = (end - begin + 31) >> 5;
+      int64_t const tried = begin + (warp.rank() + 1) * step - 1;
+      begin += step * bitspan::popcount(warp.ballot(tried < end && end_of(tried) <= position));
+      end = detail::min(end, begin + step - 1);
+    }
+    return begin;
+  }
+
+  /// The same for one lane and the pieces from `near` on, in time that grows with its distance from there.
   BITSPAN_HOST_DEVICE int64_t piece_at(int64_t position, int64_t near) const {
     int64_t far = near;
-    for (int64_t step = 1; far < ends.ssize() && ends[far] <= position; step *= 2) {
+    for (int64_t step = 1; far < pieces.ssize() && end_of(far) <= position; step *= 2) {
       near = far + 1;
-      far = detail::min(far + step, ends.ssize());
+      far = detail::min(far + step, pieces.ssize());
     }
-    return piece_among(position, near, far);
+    return detail::partition_point(near, far, [&](int64_t i) { return end_of(i) <= position; });
   }
 
   /// One word of a line that several pieces share.
@@ -40,7 +67,7 @@ struct concatenate_job {
   BITSPAN_HOST_DEVICE int write_mixed(int64_t start, int64_t piece) const {
     Slot word = 0;
     for (piece = piece_at(start, piece); piece < pieces.ssize() && start_of(piece) < start + width<Slot>; ++piece) {
-      word |= detail::read<Slot>(pieces[piece], start - start_of(piece));
+      word |= detail::read<Slot>(view_of(piece), start - start_of(piece));
     }
     detail::write_tile(out, start, word);
     return bitspan::popcount(word &
@@ -50,7 +77,7 @@ struct concatenate_job {
   /// Whole lines that are well inside a piece.
   template <class Warp>
   BITSPAN_HOST_DEVICE int64_t write_inner(Warp warp, int64_t begin, int64_t end, int64_t piece) const {
-    auto const from = pieces[piece];
+    auto const from = view_of(piece);
     int64_t const first = begin - start_of(piece);
     int64_t ones = 0;
     warp.lanes().template each<2>((end - begin) / width<chunk>,
@@ -70,12 +97,12 @@ struct concatenate_job {
     lanes.each_tile(stretches, [&](auto warp, int64_t stretch) {
       int64_t line = stretch * lines_per_warp;
       int64_t const last = detail::min(line + lines_per_warp, lines.count());
-      for (int64_t piece = piece_among(lines.start(line), 0, ends.ssize()); line < last;) {
+      for (int64_t piece = find_piece(warp, lines.start(line)); line < last;) {
         int64_t const at = lines.start(line);
         piece = piece_at(at, piece);
-        bool const is_inner = piece < ends.ssize() && at >= start_of(piece) + reach<chunk>;
+        bool const is_inner = piece < pieces.ssize() && at >= start_of(piece) + reach<chunk>;
         int64_t const stop =
-            is_inner ? detail::min(last, lines.tile_of(detail::min(ends[piece] - reach<chunk>, out.size()))) : line;
+            is_inner ? detail::min(last, lines.tile_of(detail::min(end_of(piece) - reach<chunk>, out.size()))) : line;
         if (stop > line) {
           ones += write_inner(warp, at, lines.start(stop), piece);
         } else if (int const offset = warp.rank() * width<Slot>; offset < 1024) {
@@ -94,53 +121,60 @@ struct size_of_piece {
   BITSPAN_HOST_DEVICE int64_t operator()(int64_t i) const { return pieces[i].size(); }
 };
 
-struct record_end {
-  span<int64_t> ends;
-  BITSPAN_HOST_DEVICE void operator()(int64_t i, int64_t start, int64_t size) const { ends[i] = start + size; }
+template <class View>
+struct record_piece {
+  span<View const> pieces;
+  span<placed_piece> out;
+  BITSPAN_HOST_DEVICE void operator()(int64_t i, int64_t start, int64_t size) const {
+    out[i] = detail::placed(pieces[i], start + size);
+  }
 };
 
 BITSPAN_HOST_DEVICE inline void require_total(int64_t total, int64_t size) {
   require(total == size, "bitspan: the pieces have %lld bits, but the destination has %lld", total, size);
 }
 
-template <class Out, class Device, class Pieces, class Ends, class Word>
-auto run_concatenate(Device const& gpu, Pieces const& pieces, Ends const& ends, bit_span<Word> out) {
-  int64_t const lines = tiling<1024>{out}.count();
-  // Lines with the end of a piece are slow, so a warp gets few of them.
-  int64_t const per_warp = detail::clamp<int64_t>(lines / (8192 + pieces.ssize()), 1, 32);
-  int64_t const stretches = detail::divide_up(lines, per_warp);
-  return detail::run_writer<Out>(gpu, 32 * stretches,
-                                 concatenate_job<Pieces, Ends, Word>{pieces, ends, out, per_warp, stretches});
+/// Checks a visible list, and in the same pass fills `places`, if it is given.
+template <class On, class View, class Word>
+BITSPAN_HOST_DEVICE void check_pieces(On const& on, mask_list<View> list, bit_span<Word> out,
+                                      span<placed_piece> places = {}) {
+  int64_t total = 0;
+  list.check_each(on, [&](int64_t i) {
+    View const piece = list.items[i];
+    detail::require_apart(piece, out);
+    total += piece.size();
+    if (!places.empty()) places[i] = detail::placed(piece, total);
+  });
+  require_total(total, out.size());
 }
 
-/// Finds where the pieces end, and brings that, and the pieces if the host has them, to the GPU.
 template <class Out, class Device, class View, class Word>
 auto concatenate_on_device(Device const& gpu, mask_list<View> list, bit_span<Word> out) {
   int64_t const n = list.items.ssize();
-  auto const find_ends = [&](span<int64_t> ends) {
-    host.exclusive_scan(n, size_of_piece<View>{list.items}, record_end{ends});
+  auto const run = [&](auto const& pieces) {
+    int64_t const lines = tiling<1024>{out}.count();
+    // Lines with the end of a piece are slow, so a warp gets few of them.
+    int64_t const per_warp = detail::clamp<int64_t>(lines / (8192 + n), 1, 32);
+    int64_t const stretches = detail::divide_up(lines, per_warp);
+    using Job = concatenate_job<typename View::word_type, plain_t<decltype(pieces)>, Word>;
+    return detail::run_writer<Out>(gpu, 32 * stretches, Job{pieces, out, per_warp, stretches});
   };
   if (constexpr int few = 64; list.is_visible && n <= few) {
-    int64_t ends[few];
-    find_ends(ends);
-    return detail::run_concatenate<Out>(gpu, carried_list<View, few>{list.items},
-                                        carried_list<int64_t, few>{span{ends}.first(n)}, out);
+    carried_list<placed_piece, few> pieces{n};
+    detail::check_pieces(gpu, list, out, pieces.items);
+    return run(pieces);
   }
-  span<uint64_t> const space = gpu.list_space(n);
-  span<int64_t> const ends{reinterpret_cast<int64_t*>(space.data()), n};
-  span<View const> pieces = list.items;
+  span<uint64_t> const space = gpu.list_space(n).first(n * sizeof(placed_piece) / 8);
+  span<placed_piece> const pieces{reinterpret_cast<placed_piece*>(space.data()), n};
   if (list.is_visible) {
-    gpu.upload(space.first(pieces.size() + pieces.size_bytes() / 8), [&](void* to) {
-      find_ends({static_cast<int64_t*>(to), n});
-      __builtin_memcpy(static_cast<int64_t*>(to) + n, pieces.data(), pieces.size_bytes());
-    });
-    pieces = {reinterpret_cast<View const*>(space.data() + n), n};
+    gpu.upload(space, [&](void* to) { detail::check_pieces(gpu, list, out, {static_cast<placed_piece*>(to), n}); });
   } else if constexpr (Device::waits) {
-    require_total(gpu.exclusive_scan(n, size_of_piece<View>{pieces}, record_end{ends}), out.size());
+    require_total(gpu.exclusive_scan(n, size_of_piece<View>{list.items}, record_piece<View>{list.items, pieces}),
+                  out.size());
   } else {
-    gpu.async().exclusive_scan(n, size_of_piece<View>{pieces}, record_end{ends});
+    gpu.async().exclusive_scan(n, size_of_piece<View>{list.items}, record_piece<View>{list.items, pieces});
   }
-  return detail::run_concatenate<Out>(gpu, pieces, span<int64_t const>{ends}, out);
+  return run(span<placed_piece const>{pieces});
 }
 
 }  // namespace detail
@@ -152,15 +186,10 @@ template <class On, class Pieces, class Out>
 BITSPAN_HOST_DEVICE auto concatenate(On const& on, Pieces const& pieces, Out&& out) {
   auto const list = detail::input_list(on, pieces);
   auto const to = detail::output(on, out);
-  int64_t total = 0;
-  list.check_each([&](int64_t i) {
-    detail::require_apart(list.items[i], to);
-    total += list.items[i].size();
-  });
-  if (list.is_visible) detail::require_total(total, to.size());
   if constexpr (On::space == memory_space::device) {
     return detail::concatenate_on_device<Out>(on, list, to);
   } else {
+    detail::check_pieces(on, list, to);
     int64_t at = 0;
     [[maybe_unused]] int64_t ones = 0;
     for (auto const& piece : list.items) {

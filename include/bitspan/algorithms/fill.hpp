@@ -19,12 +19,29 @@ struct constant_source {
   }
 };
 
+template <bool Counts, class Word>
+struct fill_job : write_job<Counts, Word, constant_source> {
+  template <class Lanes>
+  BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
+    if (!detail::is_few_words(lanes, this->out)) return write_job<Counts, Word, constant_source>::operator()(lanes);
+    auto const value = filled<Word>(this->source.value);
+    int ones = 0;
+    detail::each_own_word(lanes, this->out, [&](Word& word, Word mask) {
+      bitspan::store_masked(word, value, mask);
+      if (Counts) ones += bitspan::popcount<Word>(value & mask);
+    });
+    return ones;
+  }
+};
+
 }  // namespace detail
 
 /// Sets or clears every bit of `out`.
 template <class On, class Out>
 BITSPAN_HOST_DEVICE auto fill(On const& on, Out&& out, bool value) {
-  return detail::write<Out>(on, detail::output(on, out), detail::constant_source{value}, 512);
+  auto const to = detail::output(on, out);
+  using Job = detail::fill_job<detail::is_counted<detail::plain_t<Out>>, typename decltype(to)::word_type>;
+  return detail::run_writer<Out>(on, detail::lanes_for(to.size(), 512), Job{{to, {value}}});
 }
 
 BITSPAN_END_NAMESPACE

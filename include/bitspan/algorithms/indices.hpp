@@ -13,15 +13,22 @@ namespace detail {
 template <class F>
 struct call_move : of_set_bits {
   F f;
-  BITSPAN_HOST_DEVICE bool load(int64_t, int64_t, bool) const { return true; }
+  BITSPAN_HOST_DEVICE bool load(int64_t) const { return true; }
   BITSPAN_HOST_DEVICE void store(int64_t position, int64_t rank, bool) const { f(position, rank); }
 };
 
-template <class Index>
+template <class Index, bool InGlobalMemory>
 struct index_move : of_set_bits {
   span<Index> out;
-  BITSPAN_HOST_DEVICE Index load(int64_t position, int64_t, bool) const { return static_cast<Index>(position); }
-  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, Index position) const { out[rank] = position; }
+  BITSPAN_HOST_DEVICE Index load(int64_t position) const { return static_cast<Index>(position); }
+  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, Index position) const {
+#ifdef __CUDA_ARCH__
+    // A streaming store saves an H100 up to 6% on a dense mask.
+    using Bits = stl::make_unsigned_t<Index>;
+    if (InGlobalMemory) return __stcs(reinterpret_cast<Bits*>(&out[rank]), static_cast<Bits>(position));
+#endif
+    out[rank] = position;
+  }
 };
 
 template <class Index>
@@ -31,20 +38,35 @@ BITSPAN_HOST_DEVICE bool is_within(Index index, int64_t size) {
 }
 
 template <class Word, class Index>
-struct gathered_bit {
-  bit_span<Word const> bits;
-  span<Index const> indices;
+class gathered_bit {
+ public:
+  BITSPAN_HOST_DEVICE gathered_bit(bit_span<Word const> bits, span<Index const> indices)
+      : indices_{indices.data()},
+        words_{bits.is_absent() ? nullptr : bits.words() + word_index<Word>(bits.begin_bit())},
+        lead_{static_cast<position>(intra_word_index<Word>(bits.begin_bit()))},
+        valid_{static_cast<position>(detail::min(bits.size() - 1, largest<Index>) + 1)},
+        stored_{bits.is_absent() ? 0 : valid_} {}
 
   /// It has no branch, in a checked build either, so that a lane's loads overlap. `pack_if` keeps `i` in range.
   BITSPAN_HOST_DEVICE bool operator()(int64_t i) const {
-    auto const index = static_cast<int64_t>(indices.data()[i]);
-    bool const is_valid = detail::is_within(index, bits.size());
-    int64_t const bit = bits.begin_bit() + (is_valid ? index : 0);
-    Word const word = is_valid && !bits.is_absent() ? bits.words()[word_index<Word>(bit)] : static_cast<Word>(~Word{0});
-    return is_valid & ((word & only_bit<Word>(bit)) != 0);
+    auto const index = static_cast<position>(static_cast<int64_t>(indices_[i]));
+    Word const word = index < stored_ ? words_[word_index<Word>(lead_ + index)] : static_cast<Word>(~Word{0});
+    return (index < valid_) & ((word & only_bit<Word>(lead_ + index)) != 0);
   }
+
+ private:
+  static_assert(stl::is_integral_v<Index>, "bitspan: indices are integers");
+  /// Narrow arithmetic is faster. In either type a negative index is above all valid ones, and `lead_` cannot overflow.
+  using position = stl::conditional_t<largest<Index> <= 0x7FFFFFFF, uint32_t, uint64_t>;
+
+  Index const* indices_;
+  Word const* words_;
+  position lead_;
+  position valid_;   // Indices below this are in the mask,
+  position stored_;  // and those below this in memory.
 };
 
+/// Writes to one word are merged as long as they follow each other, since atomics on it would take turns.
 template <class In, class Index, class Word>
 struct scatter_job {
   struct update {
@@ -56,27 +78,59 @@ struct scatter_job {
   span<Index const> indices;
   bit_span<Word> out;
 
-  BITSPAN_HOST_DEVICE update update_of(int64_t i) const {
-    if (i >= indices.ssize() || !detail::is_within(indices[i], out.size())) return {-1, 0, 0};
-    int64_t const bit = out.begin_bit() + static_cast<int64_t>(indices[i]);
-    return {word_index<Word>(bit), only_bit<Word>(bit), bits[i] ? only_bit<Word>(bit) : Word{0}};
-  }
-
-  /// Neighbouring lanes that write to one word merge their updates, since atomics on it would take turns.
   template <class Lanes>
   BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
-    auto const merge = [](update a, update b) {
-      return a.word == b.word ? update{b.word, static_cast<Word>(a.mask | b.mask), static_cast<Word>(a.value | b.value)}
-                              : b;
-    };
     lanes.each_tile(detail::divide_up(indices.ssize(), 128), [&](auto warp, int64_t tile) {
-      for (int first = 0; first < 128; first += warp.size()) {
-        update mine = update_of(128 * tile + first + warp.rank());
-        bool const is_last = warp.broadcast(mine.word, warp.rank() + 1) != mine.word || warp.rank() == warp.size() - 1;
-        if (warp.any_lane(!is_last)) mine = warp.inclusive_scan(mine, merge);
-        if (is_last && mine.mask != 0) bitspan::store_masked(out.words()[mine.word], mine.value, mine.mask);
-      }
+      constexpr int per_lane = decltype(warp)::is_serial ? 32 : 4;
+      for (int first = 0; first < 128; first += per_lane * warp.size())
+        apply_together(warp, all_but_last<per_lane>(128 * tile + first + per_lane * warp.rank()));
     });
+  }
+
+  BITSPAN_HOST_DEVICE void apply(update change) const {
+    if (change.mask != 0) bitspan::store_masked(out.words()[change.word], change.value, change.mask);
+  }
+
+  /// Applies the updates of `N` indices, but returns the last one.
+  template <int N>
+  BITSPAN_HOST_DEVICE update all_but_last(int64_t first) const {
+    auto const n = static_cast<int>(detail::clamp<int64_t>(indices.ssize() - first, 0, N));
+    Index places[N]{};
+    BITSPAN_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k < n) places[k] = indices[first + k];
+    }
+    auto const values = detail::read<uint32_t>(bits, first);
+    update pending{};
+    BITSPAN_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k >= n || !detail::is_within(places[k], out.size())) continue;
+      int64_t const bit = out.begin_bit() + static_cast<int64_t>(places[k]);
+      if (word_index<Word>(bit) != pending.word) {
+        apply(pending);
+        pending = {word_index<Word>(bit), 0, 0};
+      }
+      pending.mask |= only_bit<Word>(bit);
+      if ((values >> k & 1U) != 0) pending.value |= only_bit<Word>(bit);
+    }
+    return pending;
+  }
+
+  /// Of neighbouring lanes with one word, the last collects the updates of all.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void apply_together([[maybe_unused]] Warp warp, update mine) const {
+    if constexpr (!Warp::is_serial) {
+      int const lane = warp.rank();
+      uint32_t const lasts = warp.ballot(warp.broadcast(mine.word, lane + 1) != mine.word) | 1U << 31;
+      int const first = bitspan::highest_set_bit(lasts & set_least_significant_bits(lane)) + 1;
+      BITSPAN_UNROLL
+      for (int step = 1; step < 32; step *= 2) {
+        mine.mask |= warp.broadcast(mine.mask, detail::max(lane - step, first));
+        mine.value |= warp.broadcast(mine.value, detail::max(lane - step, first));
+      }
+      if ((lasts >> lane & 1U) == 0) return;
+    }
+    apply(mine);
   }
 };
 
@@ -106,8 +160,8 @@ BITSPAN_HOST_DEVICE auto to_indices(On const& on, Mask const& mask, Indices&& in
   detail::require(bits.size() - 1 <= detail::largest<Index>,
                   "bitspan: %lld positions do not fit in indices of %lld bits", bits.size(), detail::width<Index>);
   detail::require_apart(bits, out);
-  return detail::require_fit(detail::each_ranked_bit(on, bits, detail::index_move<Index>{{out.ssize()}, out}),
-                             out.ssize());
+  using Move = detail::index_move<Index, On::space == memory_space::device>;
+  return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{out.ssize()}, out}), out.ssize());
 }
 
 /// `out[i] = mask[indices[i]]`, or clear for a null index.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../detail/arguments.hpp"
+#include "../executors/group.hpp"
 #include "../offsets.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -72,6 +73,12 @@ struct record_block {
     int64_t const sample = detail::divide_up(rank, tables.ones_per_sample);
     if (sample * tables.ones_per_sample < rank + ones) tables.samples[sample] = static_cast<uint32_t>(block);
   }
+};
+
+template <class Word>
+struct rank_blocks_job : exclusive_scan_job<block_ones<Word>, record_block> {
+  static constexpr int steps = 3;  // A longer part would leave the cache between its two passes.
+  static constexpr int waves = 1;
 };
 
 struct list_block {
@@ -150,7 +157,7 @@ BITSPAN_HOST_DEVICE auto build_rank_index(On const& on, Mask const& mask, Storag
   detail::require_apart(bits, words);
   using Word = typename decltype(bits)::word_type;
   detail::rank_tables const tables{bits.size(), words.data()};
-  on.async().exclusive_scan(tables.blocks() + 1, detail::block_ones<Word>{bits}, detail::record_block{tables});
+  on.async().scan(tables.blocks() + 1, detail::rank_blocks_job<Word>{{{bits}, {tables}}});
   if (!tables.listed.empty()) on.for_each(tables.blocks(), detail::list_block{tables});
   return rank_index<Word>{bits, tables};
 }

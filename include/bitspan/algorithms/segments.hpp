@@ -148,12 +148,7 @@ struct push_down_job : no_summaries {
 
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t run(Group group, clamped_segment range, int64_t begin, int64_t end) const {
-    auto const bits = child.slice(range.begin + begin, range.begin + end);
-    if (detail::is_few_words(group.lanes(), bits)) {
-      detail::each_own_word(group.lanes(), bits, [](Word& word, Word mask) { store_masked(word, Word{0}, mask); });
-    } else {
-      bitspan::fill(group, bits, false);
-    }
+    bitspan::fill(group, child.slice(range.begin + begin, range.begin + end), false);
     return 0;
   }
 };

@@ -7,20 +7,20 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Measures as a `ranked_job` does, and then searches the one part that holds the rank.
+/// Searches the one part that holds the rank.
 template <class Word>
-struct select_job : ranked_job<Word, int64_t> {
+struct select_job : ranked_tiles<uint64_t, Word> {
   using result_type = maybe_index;
+  int64_t wanted;
 
-  BITSPAN_HOST_DEVICE int64_t wanted() const { return this->visit; }
   BITSPAN_HOST_DEVICE bool answers(scan_part part) const {
-    return wanted() < 0 ? part.is_final : part.before <= wanted() && (wanted() < part.after || part.is_final);
+    return wanted < 0 ? part.is_final : part.before <= wanted && (wanted < part.after || part.is_final);
   }
 
   template <class Group>
   BITSPAN_HOST_DEVICE maybe_index emit(Group group, scan_part part) const {
-    if (wanted() < 0 || !answers(part)) return {};
-    int64_t rest = wanted() - part.before;
+    if (wanted < 0 || !answers(part)) return {};
+    int64_t rest = wanted - part.before;
     for (int64_t base = part.first; base < part.last; base += group.size()) {
       int64_t const start = this->tiles.start(base + group.rank());
       auto const word = detail::read<uint64_t>(this->bits, start);
@@ -45,7 +45,7 @@ template <class On, class Mask>
 [[nodiscard]] BITSPAN_HOST_DEVICE auto select(On const& on, Mask const& mask, int64_t rank) {
   auto const bits = detail::input(on, mask);
   detail::tiling<64> const tiles{bits};
-  return on.scan(tiles.count(), detail::select_job<typename decltype(bits)::word_type>{{bits, tiles, rank}});
+  return on.scan(tiles.count(), detail::select_job<typename decltype(bits)::word_type>{{bits, tiles}, rank});
 }
 
 BITSPAN_END_NAMESPACE

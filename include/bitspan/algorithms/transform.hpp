@@ -173,7 +173,7 @@ BITSPAN_HOST_DEVICE auto transform_each(On const& on, bit_span<Word> out, Op con
 template <class Out, class On, class Word, class Op, class View>
 BITSPAN_HOST_DEVICE auto transform_list(On const& on, bit_span<Word> out, Op const& op, mask_list<View> list) {
   require(!list.items.empty(), "bitspan: transform was given an empty list");
-  list.check_each([&](int64_t i) { detail::require_parallel(list.items[i], out); });
+  list.check_each(on, [&](int64_t i) { detail::require_parallel(list.items[i], out); });
   if constexpr (On::space == memory_space::device) {
     using Short = carried_list<View, 16>;
     if (list.is_visible && list.items.ssize() <= Short::capacity) {

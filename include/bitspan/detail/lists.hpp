@@ -14,17 +14,19 @@ struct mask_list {
   span<View const> items;
   bool is_visible;  // To the calling thread, which can then check the items.
 
-  /// Calls `f(i)` for each item, if it is visible.
-  template <class F>
-  BITSPAN_HOST_DEVICE void check_each(F const& f) const {
-    for (int64_t i = 0; is_visible && i < items.ssize(); ++i) f(i);
+  /// Refuses items that `on` cannot reach, and calls `check(i)` for each, if they are visible. Each verb does so once.
+  template <class On, class Check>
+  BITSPAN_HOST_DEVICE void check_each(On const& on, Check const& check) const {
+    for (int64_t i = 0; is_visible && i < items.ssize(); ++i) {
+      detail::require_reachable(on, items[i].memory());
+      check(i);
+    }
   }
 
   BITSPAN_HOST_DEVICE ragged_shape shape() const {
     if (!is_visible) return {4 * short_item, no_limit};
     ragged_shape shape{0, 0};
-    check_each(
-        [&](int64_t i) { shape = {shape.average + items[i].size(), detail::max(shape.longest, items[i].size())}; });
+    for (View const& item : items) shape = {shape.average + item.size(), detail::max(shape.longest, item.size())};
     return {shape.average / detail::max<int64_t>(items.ssize(), 1), shape.longest};
   }
 };
@@ -37,6 +39,7 @@ struct carried_list {
   int64_t size;
   T items[Capacity]{};
 
+  BITSPAN_HOST_DEVICE explicit carried_list(int64_t n) : size{n} {}
   BITSPAN_HOST_DEVICE explicit carried_list(span<T const> list) : size{list.ssize()} {
     for (int64_t i = 0; i < size; ++i) span{items}[i] = list[i];
   }
@@ -60,14 +63,13 @@ BITSPAN_HOST_DEVICE auto input_list(On const& on, List const& list) {
   } else {
     detail::require_reachable(on, space_of<List const>());
   }
-  all.check_each([&](int64_t i) { detail::require_reachable(on, all.items[i].memory()); });
   return all;
 }
 
 template <class On, class List>
 BITSPAN_HOST_DEVICE auto output_list(On const& on, List const& list) {
   auto const all = detail::input_list(on, list);
-  all.check_each([&](int64_t i) { detail::shared_output(on, all.items[i]); });
+  all.check_each(on, [&](int64_t i) { detail::shared_output(on, all.items[i]); });
   return all;
 }
 

@@ -8,11 +8,12 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Turns the words of a warp into `move.store(position, rank, move.load(position, rank, is_set))`: for each set bit
-/// whose rank is below `move.room`, or, with `Move::every_bit`, for each bit of each tile, even past the mask's end.
+/// Turns the words of a warp into `move.store(position, rank, move.load(position))`, for each set bit whose rank is
+/// below `move.room`.
 template <class Move>
 struct bit_by_bit {
-  static constexpr bool takes_lanes = true;
+  using unit = uint64_t;
+  static constexpr known mask_is = known::aligned;
   /// With more set bits than this in a warp's words, listing them costs more than it saves.
   static constexpr int stage_size = 1536;
   Move move;
@@ -21,8 +22,8 @@ struct bit_by_bit {
   BITSPAN_HOST_DEVICE void operator()([[maybe_unused]] Warp warp, int64_t start, uint64_t word, int64_t rank) const {
     int const ones = bitspan::popcount(word);
     if constexpr (!Warp::is_serial) {
-      if (Move::every_bit || warp.any_lane(ones > Move::sparse)) {
-        if constexpr (Warp::has_stage && !Move::every_bit) {
+      if (warp.any_lane(ones > Move::sparse)) {
+        if constexpr (Warp::has_stage) {
           int64_t const first_rank = warp.broadcast(rank);
           int const total = warp.broadcast(static_cast<int>(rank - first_rank) + ones, 31);
           if (total <= stage_size)
@@ -31,19 +32,11 @@ struct bit_by_bit {
         return together(warp, start, word, rank);
       }
     }
-    if constexpr (Move::every_bit) {
-      for (int bit = 0; bit < 64; ++bit) {
-        bool const is_set = (word >> bit & 1U) != 0;
-        move.store(start + bit, rank, move.load(start + bit, rank, is_set));
-        rank += is_set;
-      }
-    } else {
-      int const n = fitting(rank, ones);
-      BITSPAN_KEEP_LOOP
-      for (int k = 0; k < n; ++k, word &= word - 1) {
-        int64_t const position = start + bitspan::lowest_set_bit(word);
-        move.store(position, rank + k, move.load(position, rank + k, true));
-      }
+    int const n = fitting(rank, ones);
+    BITSPAN_KEEP_LOOP
+    for (int k = 0; k < n; ++k, word &= word - 1) {
+      int64_t const position = start + bitspan::lowest_set_bit(word);
+      move.store(position, rank + k, move.load(position));
     }
   }
 
@@ -73,13 +66,13 @@ struct bit_by_bit {
     // Starting early aligns the stores of a warp with the lines of its destination.
     BITSPAN_KEEP_LOOP
     for (int first = lane - static_cast<int>(first_rank & 31); first < static_cast<int>(n); first += 32 * batch) {
-      decltype(move.load(0, 0, true)) values[batch]{};
+      decltype(move.load(0)) values[batch]{};
       int64_t positions[batch];
       BITSPAN_UNROLL
       for (int k = 0; k < batch; ++k) {
         if (static_cast<unsigned>(first + 32 * k) >= n) continue;
         positions[k] = first_position + places[first + 32 * k];
-        values[k] = move.load(positions[k], first_rank + first + 32 * k, true);
+        values[k] = move.load(positions[k]);
       }
       BITSPAN_UNROLL
       for (int k = 0; k < batch; ++k) {
@@ -97,12 +90,11 @@ struct bit_by_bit {
     uint32_t const below = set_least_significant_bits(lane);
     int64_t const first_position = start - 64 * lane + lane;
     int64_t const first_rank = warp.broadcast(rank);
-    if constexpr (Move::every_bit) move.prefetch(rank);
     uint32_t const halves[] = {static_cast<uint32_t>(word), static_cast<uint32_t>(word >> 32)};
     auto const offset = static_cast<uint32_t>(rank - first_rank);
     uint32_t const offsets = offset | (offset + static_cast<uint32_t>(bitspan::popcount(halves[0]))) << 16;
     for (int owner = 0; owner < 32; owner += batch / 2) {
-      decltype(move.load(0, 0, true)) values[batch]{};
+      decltype(move.load(0)) values[batch]{};
       uint32_t ranks[batch];
       bool wanted[batch];
       BITSPAN_UNROLL
@@ -116,8 +108,8 @@ struct bit_by_bit {
         uint32_t const half = warp.broadcast(halves[k % 2], owner + k / 2);
         bool const is_set = (half & (below + 1)) != 0;
         ranks[k] += static_cast<uint32_t>(bitspan::popcount(half & below));
-        wanted[k] = Move::every_bit || (is_set && first_rank + ranks[k] < move.room);
-        if (wanted[k]) values[k] = move.load(first_position + 64 * owner + 32 * k, first_rank + ranks[k], is_set);
+        wanted[k] = is_set && first_rank + ranks[k] < move.room;
+        if (wanted[k]) values[k] = move.load(first_position + 64 * owner + 32 * k);
       }
       BITSPAN_UNROLL
       for (int k = 0; k < batch; ++k) {
@@ -129,7 +121,6 @@ struct bit_by_bit {
 
 /// What most moves share.
 struct of_set_bits {
-  static constexpr bool every_bit = false;
   /// Up to this many set bits in every word, each lane goes through its own.
   static constexpr int sparse = 10;
   int64_t room;
@@ -137,9 +128,7 @@ struct of_set_bits {
 
 template <class On, class Word, class Move>
 BITSPAN_HOST_DEVICE auto each_ranked_bit(On const& on, bit_span<Word const> bits, Move const& move) {
-  // Where every position is written, aligned stores matter more than aligned loads of the mask.
-  tiling<64> const tiles{Move::every_bit ? bits.absent(bits.size()) : bits};
-  return detail::each_ranked_word(on, bits, tiles, bit_by_bit<Move>{move});
+  return detail::each_ranked_unit(on, bits, tiling<64>{bits}, bit_by_bit<Move>{move});
 }
 
 }  // namespace detail

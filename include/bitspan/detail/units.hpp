@@ -65,9 +65,9 @@ struct tiling {
   int lead;
   int64_t size;
 
+  BITSPAN_HOST_DEVICE tiling(int offset, int64_t positions) : lead{positions == 0 ? 0 : offset}, size{positions} {}
   template <class Word>
-  BITSPAN_HOST_DEVICE explicit tiling(bit_span<Word> bits)
-      : lead{bits.empty() ? 0 : detail::phase(bits, 0, Bits)}, size{bits.size()} {}
+  BITSPAN_HOST_DEVICE explicit tiling(bit_span<Word> bits) : tiling{detail::phase(bits, 0, Bits), bits.size()} {}
 
   BITSPAN_HOST_DEVICE int64_t count() const { return tile_of(size + Bits - 1); }
   BITSPAN_HOST_DEVICE int64_t tile_of(int64_t position) const {
@@ -127,12 +127,18 @@ BITSPAN_HOST_DEVICE Unit read(bit_span<Word> bits, int64_t position) {
   return detail::each_word(next_word, Unit{});
 }
 
-/// Stores a word at the start of one of `out`'s tiles, without the bits that lie outside the view.
-template <class Word, class Slot>
-BITSPAN_HOST_DEVICE void write_tile(bit_span<Word> out, int64_t start, Slot value) {
-  if (start >= 0 && start + width<Slot> <= out.size()) return detail::store_aligned(out, start, 0, value);
-  auto const missing = detail::max<int64_t>(-start, 0);
-  if (missing < width<Slot>) out.store(start + missing, static_cast<Slot>(value >> missing), width<Slot> - missing);
+/// Stores a unit at the start of one of `out`'s tiles, without the bits that lie outside the view.
+template <class Word, class Unit>
+BITSPAN_HOST_DEVICE void write_tile(bit_span<Word> out, int64_t start, Unit unit) {
+  if (start >= 0 && start + width<Unit> <= out.size()) return detail::store_aligned(out, start, 0, unit);
+  auto const next_word = [&](auto word) {
+    using T = decltype(word);
+    auto const missing = detail::max<int64_t>(-start, 0);
+    if (missing < width<T>) out.store(start + missing, static_cast<T>(word >> missing), width<T> - missing);
+    start += width<T>;
+    return word;
+  };
+  detail::each_word(next_word, unit);
 }
 
 /// `f(word, mask of the view's bits in it)` for each word of a view that is present and shorter than 2^30 bits. Where

@@ -102,15 +102,19 @@ class device_executor {
     return deliver<T>([&](T* result) { launch(first_hit_kernel<Job, T>, blocks_for(n, 6), n, job, meet(), result); });
   }
 
+  /// Up to this many items, no part of a scan is longer than its job's `steps`.
+  static constexpr int64_t max_scan_items(int64_t steps) { return steps * block_threads * max_scan_blocks; }
+
   template <class Job>
   auto scan(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
     n = detail::max<int64_t>(n, 0);
-    // A block takes up to 8 steps, to pay for its set-up, as long as the GPU stays full; then as many as it must.
+    // A block takes up to the job's `steps`, to pay for its set-up, while that leaves its `waves` of blocks to fill
+    // the GPU; then as many as it must.
     int64_t const steps = detail::divide_up(n, block_threads);
-    int64_t const wanted = detail::clamp<int64_t>(detail::divide_up(steps, 12 * scratch_->multiprocessors()), 1, 8);
-    int64_t const most_blocks = detail::min<int64_t>(max_scan_blocks, 64 * scratch_->multiprocessors());
-    int64_t const per_warp = 32 * detail::max(wanted, detail::divide_up(steps, most_blocks));
+    int64_t const filling = Job::waves * resident_scan_blocks * scratch_->multiprocessors();
+    int64_t const wanted = detail::clamp<int64_t>(detail::divide_up(steps, filling), 1, Job::steps);
+    int64_t const per_warp = 32 * detail::max(wanted, detail::divide_up(steps, max_scan_blocks));
     int64_t const blocks = detail::max<int64_t>(detail::divide_up(n, per_warp * block_warps), 1);
     return deliver<T>([&](T* result) { launch(scan_kernel<Job, T>, blocks, n, per_warp, job, meet(), result); });
   }
@@ -122,7 +126,9 @@ class device_executor {
     bool const defers = shape.longest > block_limit;  // Below that, a second launch costs more than it saves.
     if (shape.average >= warp_limit / 4) {
       int const threads = n <= scratch_->multiprocessors() ? 1024 : n <= 32 * scratch_->multiprocessors() ? 128 : 64;
-      enqueue(ragged_blocks_kernel<Job>, blocks_for(n * block_threads, 4096), threads, n, block_limit, job, meet());
+      // Where most items are for the second launch, the first one should end soon.
+      int64_t const limit = defers && shape.average > block_limit / 2 ? warp_limit : block_limit;
+      enqueue(ragged_blocks_kernel<Job>, blocks_for(n * block_threads, 4096), threads, n, limit, job, meet());
     } else {
       int64_t const spread = n / (scratch_->multiprocessors() * 64);
       int64_t const per_warp = detail::clamp<int64_t>(detail::max(spread, 4096 / (shape.average + 1)), 1, 32);

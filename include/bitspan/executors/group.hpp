@@ -63,6 +63,8 @@ BITSPAN_HOST_DEVICE int64_t scan_steps(Group group, scan_part part, Load const& 
 template <class Value, class Emit>
 struct exclusive_scan_job {
   using result_type = int64_t;
+  static constexpr int steps = 8;
+  static constexpr int waves = 2;
   Value value;
   Emit emitter;
 

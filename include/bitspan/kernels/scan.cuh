@@ -8,6 +8,13 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
+/// While one block waits for the earlier sums, others must keep its multiprocessor busy. Before sm_80, only four fit.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr int resident_scan_blocks = 4;
+#else
+inline constexpr int resident_scan_blocks = 5;
+#endif
+
 /// A warp of the scan, which has shared memory for a job to reorder its results in.
 struct staging_warp : warp_executor {
   static constexpr bool has_stage = true;
@@ -36,35 +43,54 @@ __device__ inline int64_t await(posted_sum const& at, uint64_t scan) {
   return seen.sum;
 }
 
-/// Posts a block's sum and returns that of the blocks before it: those of its own row, and the earlier rows.
-__device__ inline int64_t sum_before(meeting* at, uint64_t scan, int index, int64_t sum) {
+/// Posts a block's sum and returns that of the blocks before it: those of its own row, and the earlier rows. If
+/// `Ordered`, what those blocks wrote before they came here is then visible.
+template <bool Ordered>
+__device__ int64_t sum_before(meeting* at, uint64_t scan, int index, int64_t sum) {
   int const row = index / scan_row;
   int const column = index % scan_row;
-  auto const sum_of = [scan](posted_sum const* sums, int n) {
-    return n == 0 ? 0
-                  : block.all_reduce(static_cast<int>(threadIdx.x) < n ? await(sums[threadIdx.x], scan) : 0, plus{});
+  auto const fence = [] {
+    if (Ordered) asm volatile("fence.acq_rel.gpu;" ::: "memory");
   };
-  if (threadIdx.x == 0) post(at->block_sums[index], sum, scan);
+  auto const sum_of = [&](posted_sum const* sums, int n) {
+    int64_t seen = 0;
+    if (n == 0) return seen;
+    if (static_cast<int>(threadIdx.x) < n) {
+      seen = await(sums[threadIdx.x], scan);
+      fence();
+    }
+    return block.all_reduce(seen, plus{});
+  };
+  auto const pass_on = [&](posted_sum& to, int64_t value) {
+    fence();
+    post(to, value, scan);
+  };
+  if (threadIdx.x == 0) pass_on(at->block_sums[index], sum);
   int64_t const in_row = sum_of(at->block_sums + row * scan_row, column);
-  if (threadIdx.x == 0 && column == scan_row - 1) post(at->row_sums[row], in_row + sum, scan);
+  if (threadIdx.x == 0 && column == scan_row - 1) pass_on(at->row_sums[row], in_row + sum);
   return in_row + sum_of(at->row_sums, row);
 }
 
+template <class Job>
+using measure_writes = decltype(Job::measure_writes);
+
 /// Blocks take their stretches by ticket, so each waits only for blocks that have started.
 template <class Job, class Result>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_scan_blocks)
     scan_kernel(int64_t n, int64_t per_warp, Job const job, meeting* at, Result* result) {
+  __builtin_assume(blockDim.x == block_threads && blockDim.y == 1 && blockDim.z == 1);
   auto const ticket = block.broadcast(threadIdx.x == 0 ? atomicAdd(&at->counters.tickets, 1) : 0);
   auto const index = static_cast<int>(ticket & 0xFFFF);
   uint64_t const scan = (ticket >> 16) + 1;
   if (threadIdx.x == 0 && index == static_cast<int>(gridDim.x) - 1) at->counters.tickets = scan << 16;
 
-  int64_t const first = (index * block_warps + threadIdx.x / 32) * per_warp;
+  // The broadcast shows the compiler that a warp's lanes agree, which saves it a third of its registers.
+  int64_t const first = warp.broadcast(index * block_warps + threadIdx.x / 32) * per_warp;
   scan_part part{detail::min(first, n), detail::min(first + per_warp, n), 0, 0,
                  first + per_warp >= n && (first < n || first == 0)};
-  int64_t const sum = job.measure(warp, part.first, part.last);
+  int64_t const sum = job.measure(staging_warp{}, part.first, part.last);
   auto const sums = block.across_warps(sum, sum, plus{});
-  part.after = sum_before(at, scan, index, sums.total) + sums.inclusive;
+  part.after = sum_before<has<measure_writes, Job>>(at, scan, index, sums.total) + sums.inclusive;
   part.before = part.after - sum;
   Result const value = job.emit(staging_warp{}, part);
   if (job.answers(part) && warp.rank() == 0) *result = value;
