@@ -106,6 +106,11 @@ class warp_executor : public detail::group<warp_executor> {
     atomicAdd(reinterpret_cast<native*>(&sum), static_cast<native>(value));
   }
 
+  template <class T>
+  __device__ static void prefetch(T const& value) {
+    asm volatile("prefetch.L2 [%0];" ::"l"(&value));
+  }
+
   __device__ static warp_executor subgroup() { return {}; }
   __device__ static host_executor alone() { return {}; }
   __device__ static detail::many_lanes<128> lanes();
