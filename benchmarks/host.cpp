@@ -30,7 +30,7 @@ class comparison {
       return std::pair{count, out};
     };
     if (outcome(ours) != outcome(other)) throw std::runtime_error{std::string{name} + " differs from Arrow's"};
-    int64_t const repeats = std::max<int64_t>(20'000'000 / bits, 1);
+    int64_t const repeats = std::max<int64_t>(20'000'000 / (bits + 1000), 1);
     auto const time = [&](auto const& f) {
       auto const repeated = [&] {
         for (int64_t i = 0; i < repeats; ++i) asm volatile("" ::"r"(f()) : "memory");
@@ -43,7 +43,7 @@ class comparison {
       our_time = std::min(our_time, time(ours));
       their_time = std::min(their_time, time(other));
     }
-    std::printf("%-8s%12ld%8ld%12.2f%12.2f%8.2f\n", name, bits, offset, our_time, their_time, their_time / our_time);
+    std::printf("%-8s%12ld%8ld%14.3f%14.3f%8.2f\n", name, bits, offset, our_time, their_time, their_time / our_time);
     ratios_.push_back(their_time / our_time);
   }
 
@@ -108,8 +108,8 @@ void compare(int64_t n) {
 }  // namespace
 
 int main() try {
-  std::printf("%-8s%12s%8s%12s%12s%8s\n", "case", "bits", "offset", "bitspan us", "Arrow us", "ratio");
-  for (int64_t const bits : {100'000, 800'000'000}) compare(bits);
+  std::printf("%-8s%12s%8s%14s%14s%8s\n", "case", "bits", "offset", "bitspan us", "Arrow us", "ratio");
+  for (int64_t const bits : {1'000, 100'000, 800'000'000}) compare(bits);
 } catch (std::exception const& error) {
   std::fprintf(stderr, "bench_host: %s\n", error.what());
   return 1;

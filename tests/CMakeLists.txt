@@ -6,16 +6,19 @@ add_executable(host_tests ${algorithm_files})
 target_link_libraries(host_tests PRIVATE bitspan_sanitized Catch2::Catch2WithMain)
 bitspan_add_catch_tests(host_tests ${algorithms})
 
-# The CPU's vector code depends on the instruction set, so the calls that have some also run with this machine's, and
-# with the code for processors other than x86.
-add_executable(native_tests algorithms/conversions.cpp algorithms/sweeps.cpp unit/words.cpp)
-target_link_libraries(native_tests PRIVATE bitspan::bitspan Catch2::Catch2WithMain)
-target_compile_options(native_tests PRIVATE -O2 -march=native)
-bitspan_add_catch_tests(native_tests conversions sweeps words)
-add_executable(portable_tests algorithms/conversions.cpp)
-target_link_libraries(portable_tests PRIVATE bitspan::bitspan Catch2::Catch2WithMain)
-target_compile_options(portable_tests PRIVATE -O1 -U__SSE2__)
-bitspan_add_catch_tests(portable_tests conversions)
+# The CPU's vector code depends on the instruction set, so the calls that have some also run with this machine's, with
+# that less AVX-512, and with the code for processors other than x86.
+function(add_vector_tests program)
+  add_executable(${program} algorithms/conversions.cpp algorithms/sweeps.cpp unit/words.cpp)
+  target_link_libraries(${program} PRIVATE bitspan::bitspan Catch2::Catch2WithMain)
+  target_compile_options(${program} PRIVATE ${ARGN})
+  bitspan_add_catch_tests(${program} conversions sweeps words)
+endfunction()
+add_vector_tests(native_tests -O2 -march=native)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  add_vector_tests(narrow_tests -O1 -march=native -mno-avx512f)
+  add_vector_tests(portable_tests -O1 -U__SSE2__)
+endif()
 
 add_subdirectory(gpu)
 add_subdirectory(unit)

@@ -103,7 +103,12 @@ class bit_span {
     } else {
       for (int64_t at = first; at < last;) {  // Word by word, so that only a partly written word is read.
         int64_t const stop = detail::min(last, (word_index<Word>(at) + 1) * detail::width<Word>);
-        set_mask_offset_word(words_, 0, at, stop, static_cast<Word>(value >> (at - first)));
+        auto const part = static_cast<Word>(value >> (at - first));
+        if (stop - at == detail::width<Word>) {
+          words_[word_index<Word>(at)] = part;
+        } else {
+          set_mask_offset_word(words_, 0, at, stop, part);
+        }
         at = stop;
       }
     }

@@ -19,6 +19,7 @@
 #include "algorithms/segments.hpp"
 #include "algorithms/select.hpp"
 #include "algorithms/transform.hpp"
+#include "algorithms/unpack.hpp"
 #include "bit_span.hpp"
 #include "executors/host.hpp"
 #include "offsets.hpp"

@@ -314,10 +314,15 @@ BITSPAN_HOST_DEVICE constexpr Word running_counts(Word word) {
 }
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
+__attribute__((cold, const, noinline)) inline int popcount_without_instruction(uint64_t word) {
+  return static_cast<int>(running_counts(word) >> 56);
+}
+
 /// Compilers leave this instruction out by default, although nearly every x86 has it.
 inline int x86_popcount(uint64_t word) {
-  if (__builtin_expect(!__builtin_cpu_supports("popcnt"), 0)) return static_cast<int>(running_counts(word) >> 56);
+  if (__builtin_expect(!__builtin_cpu_supports("popcnt"), 0)) return popcount_without_instruction(word);
   asm volatile("popcnt %0, %0" : "+r"(word));
+  if (word > 64) __builtin_unreachable();
   return static_cast<int>(word);
 }
 #endif

@@ -101,11 +101,13 @@ two_copies() {
 mixed_flags() {
   grep -qw avx2 /proc/cpuinfo || exit 77
   "$CXX" -std=c++17 -I"$root/include" -c consumer/mixed_flags.cpp -o plain.o
-  "$CXX" -std=c++17 -I"$root/include" -c consumer/mixed_flags.cpp -o avx2.o -mavx2
-  "$CXX" plain.o avx2.o -o plain_first
-  "$CXX" avx2.o plain.o -o avx2_first
-  ./plain_first
-  ./avx2_first
+  for flag in -mavx2 -march=native; do
+    "$CXX" -std=c++17 -I"$root/include" -c consumer/mixed_flags.cpp -o wide.o "$flag"
+    "$CXX" plain.o wide.o -o plain_first
+    "$CXX" wide.o plain.o -o wide_first
+    ./plain_first
+    ./wide_first
+  done
 }
 
 "$1"

@@ -65,6 +65,16 @@ TEST_EVERYWHERE("unpack", "[conversions]") {
   });
 }
 
+TEST_CASE("unpack to more bools than a CPU's cache holds", "[conversions]") {
+  whole_processor s;
+  s.in_phase = 13;
+  auto const in =
+      s.input(tabulate(bitspan::detail::streaming_bits / 8 + 77, [](int64_t i) { return i % 67 % 3 == 0; }));
+  auto const bools = s.values(model(in.bits.size(), 7));
+  s.run(verb::unpack{}, in.in(), bools.out());
+  bools.require_holds(in.bits);
+}
+
 TEST_EVERYWHERE("store_ballot at any bit", "[conversions]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const votes = s.random.bits(s.size);

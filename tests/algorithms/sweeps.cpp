@@ -55,6 +55,19 @@ TEST_EVERYWHERE("copy with its count, from an absent mask and in place", "[sweep
   });
 }
 
+TEST_CASE("copy to more bits than a CPU's cache holds", "[sweeps]") {
+  whole_processor s;
+  constexpr int64_t words = bitspan::detail::streaming_bits / 64 + 11;
+  auto const source = s.random.values<uint64_t>(words + 1);
+  auto const in = s.values(source);
+  for (int const shift : {0, 13}) {
+    auto const out = s.values(std::vector<uint64_t>(words));
+    s.run(verb::copy{}, bitspan::bit_span{in.in(), shift, shift + 64 * words}, bitspan::bit_span{out.out()});
+    out.require_holds(
+        tabulate<uint64_t>(words, [&](int64_t i) { return source[i] >> shift | source[i + 1] << 1 << (63 - shift); }));
+  }
+}
+
 TEST_EVERYWHERE("transform of one and of two inputs, in place too", "[sweeps]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const a = s.input();

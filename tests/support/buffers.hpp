@@ -19,7 +19,7 @@ bitspan::span<uint8_t> next_arena() {
   constexpr size_t arenas = 24;
   static auto* const all = new std::vector<bitspan::testing::guarded_pages>;  // Outlives the CUDA runtime.
   static size_t turn = 0;
-  if (all->size() < arenas) all->push_back(Pages::map(size_t{32} << 20));
+  if (all->size() < arenas) all->push_back(Pages::map(size_t{34} << 20));
   return (*all)[turn++ % arenas].bytes;
 }
 

@@ -17,8 +17,9 @@ struct flipped_source {
   bit_span<Word const> bits;
   int64_t skip;
 
-  BITSPAN_CHUNK_TAG BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-    return flipped(position, [&](int64_t at) { return detail::read_inner<chunk>(bits, at, index); });
+  template <class Unit, known>
+  BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
+    return flipped(position, [&](int64_t at) { return detail::read_inner<Unit>(bits, at, index); });
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {

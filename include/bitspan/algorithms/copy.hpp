@@ -8,12 +8,13 @@ BITSPAN_BEGIN_NAMESPACE
 /// Copies bits from any offset and word type to any other.
 template <class On, class In, class Out>
 BITSPAN_HOST_DEVICE auto copy(On const& on, In const& in, Out&& out) {
-  auto const from = detail::input(on, in);
-  auto const to = detail::output(on, out);
+  auto from = detail::input(on, in);
+  auto to = detail::output(on, out);
   detail::require_parallel(from, to);
   if constexpr (On::is_serial && !detail::in_kernel && !detail::is_counted<detail::plain_t<Out>>) {
     // No loop of ours beats the C library on bytes that need no shift.
-    if (!from.is_absent() && to.size() >= 512 && detail::phase(from, 0, 8) == detail::phase(to, 0, 8)) {
+    if (!from.is_absent() && to.size() >= 512 && to.size() < detail::streaming_bits &&
+        detail::phase(from, 0, 8) == detail::phase(to, 0, 8)) {
       detail::tiling<detail::width<typename decltype(to)::word_type>> const words{to};
       int64_t const begin = words.start(words.lead != 0);
       int64_t const end = words.start(words.tile_of(to.size()));

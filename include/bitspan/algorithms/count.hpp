@@ -9,11 +9,19 @@ namespace detail {
 template <class Word>
 struct count_job {
   /// A mask in step with itself needs no shift, and so no margin.
-  struct aligned_source : bits_source<Word> {
+  struct aligned_source {
+    using unit = chunk;
     static constexpr int batch = 4;
     static constexpr int margin = 0;
-    BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-      return detail::load_aligned<chunk>(this->bits, position, index);
+    bits_source<Word> from;
+
+    template <class Unit, known>
+    BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
+      return detail::load_aligned<Unit>(from.bits, position, index);
+    }
+    template <class Slot>
+    BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
+      return from.template edge<Slot>(begin, end);
     }
   };
 
@@ -32,8 +40,7 @@ struct count_job {
                             [&ones](Word word, Word mask) { ones += bitspan::popcount<Word>(word & mask); });
       return ones;
     }
-    auto const ones = [](int64_t, int64_t, auto unit) { return detail::ones_in(unit); };
-    return detail::sweep(lanes, bits, aligned_source{{bits}}, ones, ones);
+    return detail::sweep(lanes, sink<false, true, Word const>{bits}, aligned_source{{bits}});
   }
 };
 
@@ -43,7 +50,7 @@ struct count_job {
 BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Mask>
 [[nodiscard]] BITSPAN_HOST_DEVICE auto count(On const& on, Mask const& mask) {
-  auto const bits = detail::input(on, mask);
+  auto bits = detail::input(on, mask);
   return on.total(detail::lanes_for(bits.size(), 512), detail::count_job<typename decltype(bits)::word_type>{bits});
 }
 

@@ -12,7 +12,10 @@ struct constant_source {
   static constexpr int margin = 0;
   bool value;
 
-  BITSPAN_HOST_DEVICE chunk inner(int64_t, int64_t) const { return filled<chunk>(value); }
+  template <class Unit, known>
+  BITSPAN_HOST_DEVICE Unit inner(int64_t, int64_t) const {
+    return filled<Unit>(value);
+  }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t, int64_t) const {
     return filled<Slot>(value);
@@ -39,7 +42,7 @@ struct fill_job : write_job<Counts, Word, constant_source> {
 /// Sets or clears every bit of `out`.
 template <class On, class Out>
 BITSPAN_HOST_DEVICE auto fill(On const& on, Out&& out, bool value) {
-  auto const to = detail::output(on, out);
+  auto to = detail::output(on, out);
   using Job = detail::fill_job<detail::is_counted<detail::plain_t<Out>>, typename decltype(to)::word_type>;
   return detail::run_writer<Out>(on, detail::lanes_for(to.size(), 512), Job{{to, {value}}});
 }

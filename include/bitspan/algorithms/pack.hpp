@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Bits from predicates, votes and bools, and bools from bits.
+// Bits from predicates, votes and bools.
 #pragma once
 
 #include "../detail/sweep.hpp"
@@ -31,42 +31,20 @@ struct bools_source {
   static constexpr int margin = reach<chunk> / 8;
   span<uint8_t const> bools;
 
-  BITSPAN_HOST_DEVICE auto inner(int64_t position, int64_t index) const {
-    return detail::read_flags<unit>(detail::as_bits(bools), 8 * position, index);
+  template <class Unit, known>
+  BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
+    return detail::read_flags<Unit>(detail::as_bits(bools), 8 * position, index);
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
+    if constexpr (!in_kernel) {
+      int64_t const first = detail::min(begin, bools.ssize() - width<Slot>);
+      if (first >= 0) return inner<Slot, known::nothing>(first, 0) >> (begin - first);
+    }
     Slot word = 0;
     auto const part = bools.slice(begin, end);
     for (int i = 0; i < width<Slot>; ++i) word |= Slot{i < static_cast<int>(part.size()) && part[i] != 0} << i;
     return word;
-  }
-};
-
-/// The bits of an array of bools: eight for each bit of the mask.
-template <class Word>
-struct widened_source {
-  using unit = chunk;
-  static constexpr int batch = 4;
-  static constexpr int margin = 8 * 48;  // Either side reads at most 48 bits beyond those of a chunk.
-  bit_span<Word const> bits;
-
-  BITSPAN_HOST_DEVICE known known_at(int64_t position) const { return detail::known_about(bits, position >> 3); }
-  template <known Known = known::nothing>
-  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-    if constexpr (in_kernel) {  // A GPU's chunk uses half of the word that it reads.
-      return bits_to_bytes(detail::read_inner<uint32_t>(bits, position >> 3, index >> 1),
-                           static_cast<int>(index & 1) * 16);
-    } else {
-      if (Known == known::nothing && bits.is_absent()) return bits_to_bytes(~uint64_t{0}, 0);
-      int const shift = detail::phase(bits, position >> 3, 8);
-      return bits_to_bytes(detail::unit_at<uint64_t>(bits, (position >> 3) - shift, index * bytes_in<chunk> / 8).value,
-                           shift);
-    }
-  }
-  template <class Slot>
-  BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t) const {
-    return static_cast<Slot>(bits_to_bytes(bits.template word<uint8_t>(begin >> 3), 0).words[0]);
   }
 };
 
@@ -82,7 +60,7 @@ BITSPAN_HOST_DEVICE auto as_bytes(span<T> values) {
 BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Out, class Predicate>
 BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predicate) {
-  auto const to = detail::output(on, out);
+  auto to = detail::output(on, out);
   using Job = detail::pack_if_job<typename decltype(to)::word_type, decltype(on.template callable<bool>(predicate))>;
   return detail::run_writer<Out>(on, detail::lanes_for(to.size(), 16), Job{to, on.template callable<bool>(predicate)});
 }
@@ -90,28 +68,18 @@ BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predi
 /// `out[i] = bools[i] != 0`.
 template <class On, class Bools, class Out>
 BITSPAN_HOST_DEVICE auto pack(On const& on, Bools const& bools, Out&& out) {
-  auto const from = detail::as_bytes(detail::input_values(on, bools));
-  auto const to = detail::output(on, out);
+  auto from = detail::as_bytes(detail::input_values(on, bools));
+  auto to = detail::output(on, out);
   detail::require_same_size(from.ssize(), to.size());
   detail::require_apart(from, to);
   return detail::write<Out>(on, to, detail::bools_source{from}, 32);
-}
-
-/// `bools[i] = mask[i]`, as 0 or 1.
-template <class On, class Mask, class Bools>
-BITSPAN_HOST_DEVICE void unpack(On const& on, Mask const& mask, Bools&& bools) {
-  auto const from = detail::input(on, mask);
-  auto const to = detail::as_bytes(detail::output_values(on, bools));
-  detail::require_same_size(from.size(), to.ssize());
-  detail::require_apart(from, to);
-  detail::write<void>(on, detail::as_bits(to), detail::widened_source<typename decltype(from)::word_type>{from}, 512);
 }
 
 /// Inside a kernel: `out[position + r]` becomes the vote of lane `r`, unless that is past the end. Every lane of the
 /// group calls it with the same `position`. Other groups may store next to it meanwhile. It does not sync.
 template <class Group, class Out>
 BITSPAN_HOST_DEVICE void store_ballot(Group group, Out&& out, int64_t position, bool vote) {
-  auto const to = detail::shared_output(group, out);
+  auto to = detail::shared_output(group, out);
   auto const warp = group.subgroup();
   uint32_t const votes = warp.ballot(vote);
   int64_t const first = position + (group.rank() - warp.rank());

@@ -123,9 +123,9 @@ struct mapped_source {
     return static_cast<known>(
         inputs.apply(least, [&](auto const& source) { return static_cast<int>(source.known_at(position)); }));
   }
-  template <known Known = known::nothing>
-  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-    return inputs.apply(op, [&](auto const& source) { return source.template inner<Known>(position, index); });
+  template <class Unit, known Known>
+  BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
+    return inputs.apply(op, [&](auto const& source) { return source.template inner<Unit, Known>(position, index); });
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
@@ -142,8 +142,9 @@ struct folded_source {
   List inputs;
   int64_t size;
 
-  BITSPAN_HOST_DEVICE chunk inner(int64_t position, int64_t index) const {
-    return fold([&](auto source) { return source.inner(position, index); });
+  template <class Unit, known Known>
+  BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
+    return fold([&](auto source) { return source.template inner<Unit, Known>(position, index); });
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
@@ -165,6 +166,7 @@ struct folded_source {
 };
 
 template <class Out, class On, class Word, class Op, class... Words>
+BITSPAN_ON_CPU(flatten)
 BITSPAN_HOST_DEVICE auto transform_each(On const& on, bit_span<Word> out, Op const& op, bit_span<Words const>... in) {
   (detail::require_parallel(in, out), ...);
   return detail::write<Out>(on, out, mapped_source<Op, Words...>{op, sources<Words...>{in...}});
@@ -189,7 +191,7 @@ BITSPAN_HOST_DEVICE auto transform_list(On const& on, bit_span<Word> out, Op con
 /// list[n-1])`. `op` takes and returns words of `out`'s type, and must treat every bit alike.
 template <class On, class Out, class Op, class In, class... Others>
 BITSPAN_HOST_DEVICE auto transform(On const& on, Out&& out, Op const& op, In const& in, Others const&... others) {
-  auto const to = detail::output(on, out);
+  auto to = detail::output(on, out);
   auto const on_words = detail::word_op<typename decltype(to)::word_type>(on, op);
   if constexpr (detail::is_mask<In const> || sizeof...(Others) > 0) {
     return detail::transform_each<Out>(on, to, on_words, detail::input(on, in), detail::input(on, others)...);

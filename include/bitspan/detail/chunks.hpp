@@ -5,22 +5,21 @@
 
 #include "checks.hpp"
 
-#if defined(__SSE2__) && !defined(__CUDA_ARCH__)
-#include <emmintrin.h>
-#endif
-
-// Marks what depends on the width of a chunk but does not name one in its symbol, so that files compiled with and
-// without AVX2 can be linked together.
-#if defined(__AVX2__) && !defined(__CUDA_ARCH__)
-#define BITSPAN_CHUNK_TAG __attribute__((abi_tag("avx2")))
-#else
+#ifdef __CUDA_ARCH__
 #define BITSPAN_CHUNK_TAG
+#else
+#include "cpu_chunk.hpp"
 #endif
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-#ifdef __CUDA_ARCH__
+#ifndef __CUDA_ARCH__
+template <int N>
+struct wide {
+  uint64_t words[N];
+};
+#else
 template <int N>
 struct alignas(16) wide {
   uint64_t words[N];
@@ -28,24 +27,28 @@ struct alignas(16) wide {
 
 /// What one lane moves at once: the widest access of a GPU thread.
 using chunk = wide<2>;
-#else
-template <int N>
-struct wide {
-  uint64_t words[N];
-};
 
-/// What one lane moves at once: a vector register.
-#ifdef __AVX2__
-struct BITSPAN_CHUNK_TAG chunk {
-  uint64_t words __attribute__((vector_size(32)));
-};
-#else
-struct chunk {
-  uint64_t words __attribute__((vector_size(16)));
-};
+/// One bit for each byte, set where the byte is not zero.
+__host__ __device__ inline uint32_t bytes_to_bits(chunk bytes) {
+  constexpr auto low = in_each_byte<uint64_t>(0x7F);
+  auto const gather = [](uint64_t word) {
+    uint64_t const flags = (((word & low) + low) | word) & ~low;
+    return static_cast<uint32_t>(flags * 0x0002040810204081U >> 56);  // Each flag meets one term in the top byte.
+  };
+  return gather(bytes.words[0]) | gather(bytes.words[1]) << 8;
+}
+
+/// A byte of 0 or 1 for each bit of half `k` of a word.
+__host__ __device__ inline chunk bits_to_bytes(uint32_t bits, int k) {
+  auto const spread = [half = bits >> 16 * k](int at) {
+    return uint64_t{(half >> at & 15) * 0x00204081U & 0x01010101U};
+  };
+  return {{spread(0) | spread(4) << 32, spread(8) | spread(12) << 32}};
+}
 #endif
-using chunk_bytes = char __attribute__((vector_size(sizeof(chunk))));
-#endif
+
+/// A CPU writes a destination of 32 MiB or more past its cache, which saves reading each line first.
+inline constexpr int64_t streaming_bits = int64_t{32} << 23;
 
 /// Marks an operator that takes words of any width, on either side, and a CPU's vectors too.
 struct builtin_op {};
@@ -65,12 +68,12 @@ BITSPAN_HOST_DEVICE Unit each_word(Op const& op, Unit unit, Others... others) {
   }
 }
 
-/// The word from bit `shift` of `low` on, where `next` begins one byte after `low`.
+/// The word from bit `shift` of `low` on, where `next` begins one byte after `low`, or is `low` if there is no shift.
 struct join_bytes : builtin_op {
   int shift;
   template <class Word>
   BITSPAN_HOST_DEVICE Word operator()(Word low, Word next) const {
-    return static_cast<Word>(low >> shift | next << (8 - shift));
+    return static_cast<Word>(low >> shift | next << (-shift & 7));
   }
 };
 
@@ -116,52 +119,6 @@ BITSPAN_HOST_DEVICE wide<N> shift_down(wide<N> low, wide<2> high, int shift) {
   BITSPAN_UNROLL
   for (int i = 0; i < N; ++i) low.words[i] = uint64_t{words[2 * i + 1]} << 32 | words[2 * i];
   return low;
-}
-
-/// One bit for each byte, set where the byte is not zero.
-BITSPAN_HOST_DEVICE inline uint32_t bytes_to_bits(chunk bytes) {
-#if defined(__AVX2__) && !defined(__CUDA_ARCH__)
-  return ~static_cast<uint32_t>(
-      __builtin_ia32_pmovmskb256(__builtin_bit_cast(chunk_bytes, __builtin_bit_cast(chunk_bytes, bytes) == 0)));
-#elif defined(__SSE2__) && !defined(__CUDA_ARCH__)
-  return 0xFFFFU ^
-         static_cast<uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(__builtin_bit_cast(__m128i, bytes), __m128i{})));
-#else
-  constexpr auto low = in_each_byte<uint64_t>(0x7F);
-  auto const gather = [](uint64_t word) {
-    uint64_t const flags = (((word & low) + low) | word) & ~low;
-    return static_cast<uint32_t>(flags * 0x0002040810204081U >> 56);  // Each flag meets one term in the top byte.
-  };
-  return gather(bytes.words[0]) | gather(bytes.words[1]) << 8;
-#endif
-}
-
-/// A byte of 0 or 1 for each bit from `shift` on, as many as a chunk has bytes. On a CPU, `shift` is below 8.
-BITSPAN_HOST_DEVICE inline chunk bits_to_bytes(uint64_t bits, int shift) {
-#ifndef __CUDA_ARCH__
-  // Each byte gets a copy of the byte that holds its bit, and then keeps that bit alone.
-  constexpr uint64_t places = 0x8040201008040201U;
-#ifdef __AVX2__
-  constexpr auto next = in_each_byte<uint64_t>(1);  // The shift goes into the constants, which a loop makes once.
-  auto const holders = chunk{{0, next, 2 * next, 3 * next}}.words + funnel_shift(uint64_t{0}, next, 8 * shift);
-  auto const copies = __builtin_ia32_pshufb256(__builtin_bit_cast(chunk_bytes, chunk{}.words + bits),
-                                               __builtin_bit_cast(chunk_bytes, holders));
-  auto const kept = __builtin_bit_cast(chunk, copies).words & funnel_shift(places, places, 8 * shift);
-#elif defined(__SSE2__)
-  auto const once = _mm_cvtsi32_si128(static_cast<int>(bits >> shift));
-  auto const copies = _mm_shuffle_epi32(_mm_shufflelo_epi16(_mm_unpacklo_epi8(once, once), 0x50), 0x50);
-  auto const kept = __builtin_bit_cast(chunk, copies).words & places;
-#else
-  auto const copies = [=](int at) { return (bits >> shift >> at & 0xFF) * in_each_byte<uint64_t>(1); };
-  auto const kept = chunk{{copies(0), copies(8)}}.words & places;
-#endif
-  return __builtin_bit_cast(chunk, (__builtin_bit_cast(chunk_bytes, kept) == 0) + 1);
-#else
-  auto const spread = [low = static_cast<uint32_t>(bits >> shift)](int at) {
-    return uint64_t{(low >> at & 15) * 0x00204081U & 0x01010101U};
-  };
-  return {{spread(0) | spread(4) << 32, spread(8) | spread(12) << 32}};
-#endif
 }
 
 }  // namespace detail

@@ -35,11 +35,13 @@ struct __attribute__((may_alias, packed, aligned(alignment<Unit> / 8))) in_memor
   Unit value;
 };
 
-/// The unit that lies `bytes` after an aligned position. A checked build proves that each of its bits is in the view.
+/// The unit that lies `bytes` after an aligned position. A checked build proves that each of its bytes holds a bit of
+/// the view.
 template <class Unit, class Word>
 BITSPAN_HOST_DEVICE auto& unit_at(bit_span<Word> bits, int64_t position, int64_t bytes) {
-  check_index(position + 8 * bytes, bits.size());
-  check_index(position + 8 * bytes + width<Unit> - 1, bits.size());
+  int64_t const begin = position + 8 * bytes;
+  check_index(begin < 0 ? detail::min<int64_t>(begin + 7, 0) : begin, bits.size());
+  check_index(detail::max<int64_t>(begin + width<Unit> - 8, 0), bits.size());
   using Byte = stl::conditional_t<stl::is_const_v<Word>, uint8_t const, uint8_t>;
   using Stored = stl::conditional_t<stl::is_const_v<Word>, in_memory<Unit> const, in_memory<Unit>>;
   Byte* const first = reinterpret_cast<Byte*>(bits.words()) + word_index<uint8_t>(bits.begin_bit() + position);
@@ -78,9 +80,9 @@ struct tiling {
   BITSPAN_HOST_DEVICE int64_t begin(int64_t tile) const { return detail::clamp<int64_t>(start(tile), 0, size); }
 };
 
-/// How far `read_inner` may reach on either side of its unit.
+/// How far `read_inner` may reach on either side of its unit. A CPU loads only the bytes that hold the unit.
 template <class Unit>
-inline constexpr int reach = alignment<Unit>;
+inline constexpr int reach = in_kernel ? alignment<Unit> : 0;
 
 /// What a CPU's loop has checked before it starts, each implying the last. Compilers do not hoist these checks.
 enum class known : uint8_t { nothing, present, aligned };
@@ -92,8 +94,9 @@ BITSPAN_HOST_DEVICE known known_about(bit_span<Word> bits, int64_t position) {
 
 /// The unit that begins `index` units after `position`. The view must go on for `reach` bits on both sides of it.
 ///
-/// It loads an aligned unit that starts `shift` bits early, and `shift < reach`. It may also
-/// load the next `reach` bits, which end at most `reach` late.
+/// A GPU loads an aligned unit that starts `shift` bits early, and `shift < reach`. It may also load the next `reach`
+/// bits, which end at most `reach` late. A CPU loads the unit at the first byte, and if there is a shift, at the
+/// second.
 template <class Unit, known Known = known::nothing, class Word>
 BITSPAN_HOST_DEVICE Unit read_inner(bit_span<Word> bits, int64_t position, int64_t index = 0) {
   int const shift = Known == known::aligned ? 0 : detail::phase(bits, position, alignment<Unit>);
@@ -104,7 +107,7 @@ BITSPAN_HOST_DEVICE Unit read_inner(bit_span<Word> bits, int64_t position, int64
   bool const more = Known == known::present || (!is_absent && shift != 0);
   Unit const low = is_absent ? filled<Unit>(true) : load(Unit{}, 0);
   if constexpr (!in_kernel) {
-    return more ? detail::each_word(join_bytes{{}, shift}, low, load(low, 1)) : low;
+    return more ? detail::each_word(join_bytes{{}, shift}, low, load(low, shift != 0)) : low;
   } else if constexpr (stl::is_integral_v<Unit>) {
     return bitspan::funnel_shift(low, more ? load(low, bytes_in<Unit>) : filled<Unit>(true), shift);
   } else {
@@ -112,11 +115,9 @@ BITSPAN_HOST_DEVICE Unit read_inner(bit_span<Word> bits, int64_t position, int64
   }
 }
 
-/// The unit at any position, even a negative one. Bits outside the view are zero.
 template <class Unit, class Word>
-BITSPAN_HOST_DEVICE Unit read(bit_span<Word> bits, int64_t position) {
-  if (position >= reach<Unit> && position <= bits.size() - width<Unit> - reach<Unit>)
-    return detail::read_inner<Unit>(bits, position);
+BITSPAN_ON_CPU(noinline)
+BITSPAN_HOST_DEVICE Unit read_by_words(bit_span<Word> bits, int64_t position) {
   auto const next_word = [&](auto zero) {
     using T = decltype(zero);
     auto const missing = detail::max<int64_t>(-position, 0);
@@ -125,6 +126,19 @@ BITSPAN_HOST_DEVICE Unit read(bit_span<Word> bits, int64_t position) {
     return word;
   };
   return detail::each_word(next_word, Unit{});
+}
+
+/// The unit at any position, even a negative one. Bits outside the view are zero.
+template <class Unit, class Word>
+BITSPAN_HOST_DEVICE Unit read(bit_span<Word> bits, int64_t position) {
+  if (position >= reach<Unit> && position <= bits.size() - width<Unit> - reach<Unit>)
+    return detail::read_inner<Unit>(bits, position);
+  if constexpr (!in_kernel && stl::is_integral_v<Unit>) {  // The view's last unit holds all that is left.
+    int64_t const last = bits.size() - width<Unit>;
+    if (last >= 0 && position > last && position < bits.size())
+      return static_cast<Unit>(detail::read_inner<Unit>(bits, last) >> (position - last));
+  }
+  return detail::read_by_words<Unit>(bits, position);
 }
 
 /// Stores a unit at the start of one of `out`'s tiles, without the bits that lie outside the view.
@@ -175,7 +189,7 @@ BITSPAN_HOST_DEVICE Slot read_flags(bit_span<Byte> bytes, int64_t position, int6
     constexpr int n = width<Slot> / bytes_in<chunk>;
     Slot flags = 0;
     for (int k = 0; k < n; ++k)
-      flags |= Slot{bytes_to_bits(detail::load_aligned<chunk>(bytes, position, n * index + k))} << k * bytes_in<chunk>;
+      flags |= bytes_to_bits(detail::load_aligned<chunk>(bytes, position, n * index + k)) << k * bytes_in<chunk>;
     return flags;
   }
 }

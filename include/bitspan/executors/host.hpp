@@ -9,11 +9,11 @@ namespace detail {
 
 /// How one thread goes through a range. `many_lanes` is the same for whole warps.
 struct BITSPAN_CHUNK_TAG one_lane {
-  /// The alignment at which a sweep starts its inner units.
-  static constexpr int line_bits = width<chunk>;
+  /// The alignment at which a sweep in a kernel starts its inner units.
+  static constexpr int line_bits = 128;
 
   /// Up to this many words, going through them one by one beats a sweep.
-  BITSPAN_HOST_DEVICE static constexpr int few_words() { return 16; }
+  BITSPAN_HOST_DEVICE static constexpr int few_words() { return in_kernel ? 16 : 2; }
   BITSPAN_HOST_DEVICE one_lane reversed() const { return {}; }
 
   template <class Index, class F>
@@ -24,14 +24,7 @@ struct BITSPAN_CHUNK_TAG one_lane {
   /// `use(i, load(i))`. With several lanes, each makes `Batch` loads before it uses one, and may repeat a load.
   template <int Batch, class Load, class Use>
   BITSPAN_HOST_DEVICE void each(int64_t n, Load const& load, Use const& use) const {
-    int64_t i = 0;
-    for (; !in_kernel && i + 3 < n; i += 4) {
-      use(i, load(i));
-      use(i + 1, load(i + 1));
-      use(i + 2, load(i + 2));
-      use(i + 3, load(i + 3));
-    }
-    for (; i < n; ++i) use(i, load(i));
+    for (int64_t i = 0; i < n; ++i) use(i, load(i));
   }
 
   /// `f(group, i)`, where the group is one warp if there are warps.

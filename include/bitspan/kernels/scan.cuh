@@ -16,13 +16,16 @@ inline constexpr int resident_scan_blocks = 5;
 #endif
 
 /// A warp of the scan, which has shared memory for a job to reorder its results in.
+template <class Job>
 struct staging_warp : warp_executor {
   static constexpr bool has_stage = true;
   __device__ static staging_warp subgroup() { return {}; }
 
   template <class T, int Count>
   __device__ static span<T> stage() {
-    return {shared_array<T, Count * block_warps>() + threadIdx.x / 32 * Count, Count};
+    // An array for each job. With -rdc, one that several kernels used would take room in others too.
+    __shared__ T stages[block_warps][Count];
+    return stages[threadIdx.x / 32];
   }
 };
 
@@ -88,11 +91,11 @@ __global__ void __launch_bounds__(block_threads, resident_scan_blocks)
   int64_t const first = warp.broadcast(index * block_warps + threadIdx.x / 32) * per_warp;
   scan_part part{detail::min(first, n), detail::min(first + per_warp, n), 0, 0,
                  first + per_warp >= n && (first < n || first == 0)};
-  int64_t const sum = job.measure(staging_warp{}, part.first, part.last);
+  int64_t const sum = job.measure(staging_warp<Job>{}, part.first, part.last);
   auto const sums = block.across_warps(sum, sum, plus{});
   part.after = sum_before<has<measure_writes, Job>>(at, scan, index, sums.total) + sums.inclusive;
   part.before = part.after - sum;
-  Result const value = job.emit(staging_warp{}, part);
+  Result const value = job.emit(staging_warp<Job>{}, part);
   if (job.answers(part) && warp.rank() == 0) *result = value;
 }
 

@@ -21,11 +21,13 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
 add_executable(strict on_host.cpp on_device.cu in_kernel.cu views.cu)
 target_link_libraries(strict PRIVATE bitspan::bitspan)
 
-# The host's code has other paths for AVX2 and BMI2.
+# The host's code has other paths for AVX2, BMI2 and AVX-512.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  add_library(avx2 OBJECT on_host.cpp)
-  target_link_libraries(avx2 PRIVATE bitspan::bitspan)
-  target_compile_options(avx2 PRIVATE -mavx2 -mbmi2)
+  foreach(processor haswell icelake-server)
+    add_library(${processor} OBJECT on_host.cpp)
+    target_link_libraries(${processor} PRIVATE bitspan::bitspan)
+    target_compile_options(${processor} PRIVATE -march=${processor})
+  endforeach()
 endif()
 
 # The files of `strict` include every header, so each is then linked from two files or more.
