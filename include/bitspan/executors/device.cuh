@@ -135,7 +135,7 @@ class device_executor {
       launch(ragged_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, 128), n, per_warp,
              defers ? warp_limit : no_limit, job, meet());
     }
-    if (defers) launch(deferred_kernel<Job>, 2 * scratch_->multiprocessors(), job, meet());
+    if (defers) launch(deferred_kernel<Job>, 3 * scratch_->multiprocessors(), job, meet());
   }
 
   /// Whether the caller's thread, and not a kernel, should read a list that is at `data`.

@@ -18,6 +18,15 @@ inline constexpr int scan_row = 128;
 inline constexpr int max_scan_blocks = scan_row * scan_row;
 inline constexpr int max_deferred = 8192;
 
+/// For launch bounds: this many blocks on each multiprocessor, or the four that fit before sm_80.
+__host__ __device__ constexpr int resident([[maybe_unused]] int blocks) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+  return 4;
+#else
+  return blocks;
+#endif
+}
+
 /// A sum that one block of a scan passes to later ones. It is valid if it carries the number of that scan.
 struct alignas(16) posted_sum {
   int64_t sum;
@@ -39,7 +48,7 @@ struct meeting {
   int64_t unwanted_result;
   posted_sum block_sums[max_scan_blocks];
   posted_sum row_sums[scan_row];
-  deferred_item deferred[max_deferred];
+  deferred_item deferred[max_deferred + 1];  // The first one that is refused marks the end of the others' shares.
 };
 
 __device__ inline many_lanes<1024> grid_lanes() {

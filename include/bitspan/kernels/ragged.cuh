@@ -22,8 +22,9 @@ __device__ bool defer(Job const& job, meeting* at, int64_t limit, int64_t index,
   if (index >= max_deferred && (queue & 0xFFFFFF) >= max_deferred) return false;  // So its 24 bits cannot overflow.
   auto const shares = static_cast<unsigned long long>(detail::divide_up(size, share_bits));
   unsigned long long const before = atomicAdd(&at->counters.queue, shares << 24 | 1);
-  if ((before & 0xFFFFFF) >= max_deferred) return false;
-  at->deferred[before & 0xFFFFFF] = {index, static_cast<int64_t>(before >> 24)};
+  auto const place = static_cast<int>(before & 0xFFFFFF);
+  if (place <= max_deferred) at->deferred[place] = {index, static_cast<int64_t>(before >> 24)};
+  if (place >= max_deferred) return false;
   job.put(index, 0, 0);
   return true;
 }
@@ -37,7 +38,7 @@ __device__ void run_by_block(Job const& job, int64_t index) {
 
 /// With no `limit` no launch follows, so each warp may leave one long item for its block to do at the end.
 template <class Job>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident(6))
     ragged_warps_kernel(int64_t n, int64_t per_warp, int64_t limit, Job const job, meeting* at) {
   __shared__ long long left[block_warps];
   long long* const mine = left + threadIdx.x / 32;
@@ -77,9 +78,9 @@ __global__ void __launch_bounds__(block_threads) deferred_kernel(Job const job, 
   if (queue == 0) return;
   block.sync();
   if (threadIdx.x == block_threads - 1) detail::arrive(at, 0, [at](int64_t) { at->counters.queue = 0; });
-  int64_t const items = detail::min<int64_t>(static_cast<int64_t>(queue & 0xFFFFFF), max_deferred);
-  auto const last = at->deferred[items - 1];
-  int64_t const shares = last.first_share + detail::divide_up(job.item(last.index).size(), share_bits);
+  auto const asked = static_cast<int64_t>(queue & 0xFFFFFF);
+  int64_t const items = detail::min<int64_t>(asked, max_deferred);
+  int64_t const shares = asked > items ? at->deferred[items].first_share : static_cast<int64_t>(queue >> 24);
   int64_t const first = shares * blockIdx.x / gridDim.x;
   int64_t const end = shares * (blockIdx.x + 1) / gridDim.x;
   int64_t k = detail::partition_point(1, items, [&](int64_t i) { return at->deferred[i].first_share <= first; }) - 1;

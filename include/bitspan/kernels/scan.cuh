@@ -8,12 +8,8 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// While one block waits for the earlier sums, others must keep its multiprocessor busy. Before sm_80, only four fit.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-inline constexpr int resident_scan_blocks = 4;
-#else
-inline constexpr int resident_scan_blocks = 5;
-#endif
+/// While one block waits for the earlier sums, others must keep its multiprocessor busy.
+inline constexpr int resident_scan_blocks = resident(5);
 
 /// A warp of the scan, which has shared memory for a job to reorder its results in.
 template <class Job>
