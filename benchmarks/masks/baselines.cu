@@ -142,13 +142,15 @@ void unpack(cudaStream_t stream, mask in, uint8_t* bools, int64_t n) {
 }
 
 int64_t concatenate(cudaStream_t stream, std::vector<mask> const& pieces, int64_t piece_size, uint32_t* out) {
-  masks<64> const list{pieces};
-  return count_words(stream, out, piece_size * list.size, [=] __device__(int64_t i) {
+  static auto const memory = allocate(64 * sizeof(mask));
+  auto* const list = static_cast<mask*>(memory.get());
+  check_cuda(cudaMemcpyAsync(list, pieces.data(), pieces.size() * sizeof(mask), cudaMemcpyDefault, stream));
+  return count_words(stream, out, piece_size * std::ssize(pieces), [=] __device__(int64_t i) {
     int64_t const piece = 32 * i / piece_size;
     int64_t const at = 32 * i - piece * piece_size;
-    uint32_t const bits = word({list.items[piece].words, list.items[piece].begin + at}, 0);
+    uint32_t const bits = word({list[piece].words, list[piece].begin + at}, 0);
     int64_t const left = piece_size - at;
-    return left >= 32 ? bits : (bits & ((1U << left) - 1)) | word(list.items[piece + 1], 0) << left;
+    return left >= 32 ? bits : (bits & ((1U << left) - 1)) | word(list[piece + 1], 0) << left;
   });
 }
 

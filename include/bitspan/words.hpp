@@ -31,9 +31,9 @@
 
 // The version and the mode are in every symbol, so different copies of the library can share a process.
 #if BITSPAN_CHECKED
-#define BITSPAN_ABI v0_1_0_checked
+#define BITSPAN_ABI v0_1_1_checked
 #else
-#define BITSPAN_ABI v0_1_0
+#define BITSPAN_ABI v0_1_1
 #endif
 // clang-format off
 #define BITSPAN_BEGIN_NAMESPACE namespace bitspan { inline namespace BITSPAN_ABI {

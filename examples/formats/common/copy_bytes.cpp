@@ -22,19 +22,6 @@ void copy_all(context& ctx, std::vector<byte_copy> const& copies) {
                         [=] KERNEL(auto block, int64_t i) { copy_bytes(block, list[i].from, list[i].to); });
 }
 
-void clear_all(context& ctx, std::vector<span<uint32_t>> const& arrays) {
-  constexpr int64_t step = 16 << 10;
-  std::vector<span<uint32_t>> parts;
-  for (auto const words : arrays) {
-    for (int64_t at = 0; at < words.ssize(); at += step)
-      parts.push_back(words.slice(at, std::min(at + step, words.ssize())));
-  }
-  auto const uploaded = ctx.space.upload(parts);
-  ctx.on.for_each_block(uploaded.size(), [list = uploaded.const_view()] KERNEL(auto block, int64_t i) {
-    block.for_each(list[i].ssize(), [words = list[i]](int64_t at) { words[at] = 0; });
-  });
-}
-
 buffer<uint8_t> join(context& ctx, std::vector<bytes_view> const& pieces) {
   int64_t size = 0;
   for (bytes_view const piece : pieces) size += piece.ssize();

@@ -70,8 +70,6 @@ inline namespace SIDE {
 
 void copy_all(context& ctx, std::vector<byte_copy> const& copies);
 
-void clear_all(context& ctx, std::vector<span<uint32_t>> const& arrays);
-
 /// The pieces end to end in a new buffer.
 buffer<uint8_t> join(context& ctx, std::vector<bytes_view> const& pieces);
 

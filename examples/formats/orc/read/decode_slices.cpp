@@ -12,13 +12,13 @@ struct output_planner {
   table out;
   std::vector<column_output> columns;
   std::vector<unit_place> places;
-  std::vector<span<uint32_t>> masks;
+  std::vector<mutable_mask> masks;
   int64_t words = 0;
   int64_t integers = 0;
 
   mutable_mask new_mask(int64_t size) {
-    masks.push_back(out.keep(space.allocate<uint32_t>(bitspan::num_bitmask_words(size))));
-    return {masks.back(), 0, size};
+    masks.emplace_back(out.keep(space.allocate<uint32_t>(bitspan::num_bitmask_words(size))));
+    return masks.back().slice(0, size);
   }
 
   void add_column(field const& own, span<unit_size const> units) {
@@ -72,7 +72,7 @@ table decode_slices(context& ctx, schema const& fields, pass const& loaded, int6
   for (int32_t field = 0; field < fields.size(); ++field) {
     plan.add_column(fields[field], view_of(loaded.sizes).subspan(loaded.view.unit(field, begin), end - begin));
   }
-  clear_all(ctx, plan.masks);
+  bitspan::fill_each(ctx.on, ctx.space.upload(plan.masks).const_view(), false);
   error_flag<fault> errors{ctx.space};
   table scratch;
   run_stages(ctx, fields, plan.out,

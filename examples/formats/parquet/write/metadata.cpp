@@ -92,7 +92,7 @@ std::vector<uint8_t> encode_footer(schema const& fields, std::vector<storage> co
     for (written_group const& group : groups) {
       out.structure([&] { write_row_group(out, fields, stored, codec, group); });
     }
-    out.text(6, "bitspan version 0.1.0");
+    out.text(6, "bitspan version 0.1.1");
     out.list(7, thrift_type::structure, leaves);  // Readers ignore bounds unless each column states their order.
     for (int64_t leaf = 0; leaf < leaves; ++leaf) out.structure([&] { out.structure(1, [] {}); });
   });
