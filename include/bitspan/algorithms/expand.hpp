@@ -27,8 +27,8 @@ struct expand_values {
     if (int64_t const left = values.ssize() - rank; left < bitspan::popcount(word))
       word &= left <= 0 ? 0 : set_least_significant_bits<uint64_t>(select_in_word(word, static_cast<int>(left)));
     if constexpr (Warp::is_serial) {
-      for (int64_t i = detail::max<int64_t>(start, 0); i < detail::min(start + 64, out.ssize()); ++i)
-        out[i] = (word >> (i - start) & 1U) != 0 ? values[rank++] : T{};
+      for (T& value : out.slice(detail::max<int64_t>(start, 0), detail::min(start + 64, out.ssize()))) value = T{};
+      for (; word != 0; word &= word - 1) out[start + bitspan::lowest_set_bit(word)] = values[rank++];
     } else {
       together(warp, start - 64 * warp.rank(), word, rank);
     }
@@ -86,32 +86,36 @@ struct expand_words {
 
   template <class Warp>
   BITSPAN_HOST_DEVICE void operator()(Warp, int64_t start, unit selected, int64_t rank) const {
-    using Slot = slot_for<uint32_t>;
-    constexpr int slots = width<unit> / width<Slot>;
-    Slot from[slots];
-    auto const read_all = [&](int at, auto const& read_at) {
-      BITSPAN_UNROLL
-      for (int k = 0; k < slots; at += bitspan::popcount(detail::slot_of<Slot>(selected, k++))) from[k] = read_at(at);
-    };
-    int const lead = detail::phase(values, rank, width<Slot>);
-    if (!values.is_absent() && rank >= lead && rank + width<unit> + width<Slot> <= values.size()) {
-      auto const load = [&](int i) { return detail::load_aligned<Slot>(values, rank - lead, i); };
-      read_all(lead, [&](int at) {
-        return bitspan::funnel_shift(load(word_index<Slot>(at)), load(word_index<Slot>(at) + 1),
-                                     intra_word_index<Slot>(at));
-      });
-    } else {
-      read_all(0, [&](int at) { return values.template word<Slot>(rank + at); });
+    detail::write_tile(out, start, expanded(selected, rank));
+  }
+
+  BITSPAN_HOST_DEVICE uint64_t expanded(uint64_t selected, int64_t rank) const {
+    return expand_bits(detail::read<uint64_t>(values, rank), selected);
+  }
+
+  /// Each 32 bits of the tile load their own values. That takes a GPU less arithmetic than shifting one wide load.
+  template <int N>
+  BITSPAN_HOST_DEVICE wide<N> expanded(wide<N> selected, int64_t rank) const {
+    int const lead = detail::phase(values, rank, 32);
+    if (values.is_absent() || rank < lead || rank + width<unit> + 32 > values.size()) {
+      auto const next = [&](uint64_t mask) {
+        rank += bitspan::popcount(mask);
+        return expanded(mask, rank - bitspan::popcount(mask));
+      };
+      return detail::each_word(next, selected);
     }
-    int k = 0;
-    auto const spread = [&](uint64_t mask) {
-      uint64_t word = 0;
-      BITSPAN_UNROLL
-      for (int at = 0; at < 64; at += width<Slot>)
-        word |= uint64_t{expand_bits(from[k++], static_cast<Slot>(mask >> at))} << at;
-      return word;
+    int at = lead;
+    auto const next = [&](uint32_t mask) -> uint64_t {
+      auto const load = [&](int i) { return detail::load_aligned<uint32_t>(values, rank - lead, word_index(at) + i); };
+      uint32_t const bits = bitspan::funnel_shift(load(0), load(1), intra_word_index(at));
+      at += bitspan::popcount(mask);
+      return expand_bits(bits, mask);
     };
-    detail::write_tile(out, start, detail::each_word(spread, selected));
+    auto const halves = [&](uint64_t mask) {
+      uint64_t const low = next(static_cast<uint32_t>(mask));
+      return low | next(static_cast<uint32_t>(mask >> 32)) << 32;
+    };
+    return detail::each_word(halves, selected);
   }
 };
 

@@ -16,10 +16,10 @@ struct fill_where_clear_job {
   span_2d<T> values;
   T value;
 
-  /// A GPU must read 32 bytes that it writes only in part. It does so sooner, and in less time, if asked.
-  BITSPAN_HOST_DEVICE static bool has_clear_neighbour(uint32_t word, int bit) {
+  /// Whether a value stays in 32 bytes where others change. A GPU must read those, and is faster if asked to early.
+  BITSPAN_HOST_DEVICE static bool is_kept_in_part(uint32_t word, int bit) {
     constexpr int together = detail::max<int>(32 / sizeof(T), 1);
-    return (~word >> (bit - bit % together) & set_least_significant_bits(together)) != 0;
+    return (word >> bit & 1U) != 0 && (~word >> (bit - bit % together) & set_least_significant_bits(together)) != 0;
   }
 
   template <class Lanes>
@@ -37,11 +37,10 @@ struct fill_where_clear_job {
           uint32_t const word = warp.broadcast(mine, owner);
           for (int bit = warp.rank(); bit < 32; bit += warp.size()) {
             int const i = base + 32 * owner + bit;
-            bool const is_set = (word >> bit & 1U) != 0;
+            if ((word >> bit & 1U) == 0 && i < size) out[i] = value;
             if constexpr (!decltype(warp)::is_serial) {
-              if (is_set && i < size && has_clear_neighbour(word, bit)) warp.prefetch(out[i]);
+              if (is_kept_in_part(word, bit) && i < size) warp.prefetch(out[i]);
             }
-            if (!is_set && i < size) out[i] = value;
           }
         }
       }

@@ -88,8 +88,9 @@ struct staged_compact_job : ranked_tiles<wide<4>, Selecting> {
     uint32_t pending = 0;
     BITSPAN_UNROLL
     for (int k = 0; k < width<unit> / 32; ++k) {
-      uint32_t const kept = compress_bits(detail::slot_of<uint32_t>(all, k), detail::slot_of<uint32_t>(selected, k));
-      int const next = rank + bitspan::popcount(detail::slot_of<uint32_t>(selected, k));
+      auto const word = [k](unit of) { return static_cast<uint32_t>(of.words[k / 2] >> k % 2 * 32); };
+      uint32_t const kept = compress_bits(word(all), word(selected));
+      int const next = rank + bitspan::popcount(word(selected));
       pending |= kept << intra_word_index(rank);
       if (word_index(next) != word_index(rank)) {
         warp.atomic_add(words[word_index(rank)], pending);

@@ -77,16 +77,6 @@ struct join_bytes : builtin_op {
   }
 };
 
-/// Word `k` of a unit that is cut into `Slot`s.
-template <class Slot, class Unit>
-BITSPAN_HOST_DEVICE Slot slot_of(Unit unit, int k) {
-  if constexpr (stl::is_integral_v<Unit>) {
-    return static_cast<Slot>(unit >> k * width<Slot>);
-  } else {
-    return detail::slot_of<Slot>(unit.words[k * width<Slot> / 64], k % (64 / width<Slot>));
-  }
-}
-
 template <class Unit>
 BITSPAN_HOST_DEVICE Unit filled(bool value) {
   return detail::each_word([value](auto zero) { return value ? static_cast<decltype(zero)>(~zero) : zero; }, Unit{});

@@ -29,7 +29,7 @@ struct ranked_tiles {
   /// A function from a tile of the part to its bits in `from`. `known::aligned` is for the view that was tiled.
   template <known Known, class In>
   BITSPAN_HOST_DEVICE auto reader(bit_span<In const> from, scan_part part) const {
-    bool const is_inner = !from.is_absent() && tiles.start(part.first) >= reach<Unit> &&
+    bool const is_inner = in_kernel && !from.is_absent() && tiles.start(part.first) >= reach<Unit> &&
                           tiles.start(part.last) + reach<Unit> <= from.size();
     return [=, cut = tiles](int64_t tile) {
       return is_inner ? detail::read_inner<Unit, Known>(from, cut.start(0), tile)

@@ -84,7 +84,10 @@ struct bits_source {
   }
   template <class Slot>
   BITSPAN_HOST_DEVICE Slot edge(int64_t begin, int64_t end) const {
-    if (!in_kernel) return detail::read<Slot>(bits, begin);
+    if (!in_kernel && bits.size() >= width<Slot>) {
+      int64_t const first = detail::min(begin, bits.size() - width<Slot>);
+      return detail::read_inner<Slot>(bits, first) >> (begin - first);
+    }
     return bits.slice(begin, end).template word<Slot>(0);
   }
 };

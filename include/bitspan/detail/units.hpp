@@ -115,9 +115,11 @@ BITSPAN_HOST_DEVICE Unit read_inner(bit_span<Word> bits, int64_t position, int64
   }
 }
 
+/// The unit at any position, even a negative one. Bits outside the view are zero.
 template <class Unit, class Word>
-BITSPAN_ON_CPU(noinline)
-BITSPAN_HOST_DEVICE Unit read_by_words(bit_span<Word> bits, int64_t position) {
+BITSPAN_HOST_DEVICE Unit read(bit_span<Word> bits, int64_t position) {
+  if (position >= reach<Unit> && position <= bits.size() - width<Unit> - reach<Unit>)
+    return detail::read_inner<Unit>(bits, position);
   auto const next_word = [&](auto zero) {
     using T = decltype(zero);
     auto const missing = detail::max<int64_t>(-position, 0);
@@ -126,19 +128,6 @@ BITSPAN_HOST_DEVICE Unit read_by_words(bit_span<Word> bits, int64_t position) {
     return word;
   };
   return detail::each_word(next_word, Unit{});
-}
-
-/// The unit at any position, even a negative one. Bits outside the view are zero.
-template <class Unit, class Word>
-BITSPAN_HOST_DEVICE Unit read(bit_span<Word> bits, int64_t position) {
-  if (position >= reach<Unit> && position <= bits.size() - width<Unit> - reach<Unit>)
-    return detail::read_inner<Unit>(bits, position);
-  if constexpr (!in_kernel && stl::is_integral_v<Unit>) {  // The view's last unit holds all that is left.
-    int64_t const last = bits.size() - width<Unit>;
-    if (last >= 0 && position > last && position < bits.size())
-      return static_cast<Unit>(detail::read_inner<Unit>(bits, last) >> (position - last));
-  }
-  return detail::read_by_words<Unit>(bits, position);
 }
 
 /// Stores a unit at the start of one of `out`'s tiles, without the bits that lie outside the view.
