@@ -376,9 +376,10 @@ BITSPAN_HOST_DEVICE constexpr int select_in_word(Word word, int rank) {
 /// Reverses the bits of each byte: least significant first (Arrow, Parquet) to most significant first (ORC), or back.
 template <class Word>
 BITSPAN_HOST_DEVICE constexpr Word flip_bit_order(Word word) {
-  auto const nibbles = detail::in_each_byte<Word>(0x0F);
-  auto const pairs = detail::in_each_byte<Word>(0x33);
-  auto const bits = detail::in_each_byte<Word>(0x55);
+  using Mask = stl::conditional_t<stl::is_integral_v<Word>, Word, uint64_t>;  // A CPU's vector of words works too.
+  auto const nibbles = detail::in_each_byte<Mask>(0x0F);
+  auto const pairs = detail::in_each_byte<Mask>(0x33);
+  auto const bits = detail::in_each_byte<Mask>(0x55);
   word = static_cast<Word>((word & nibbles) << 4 | (word >> 4 & nibbles));
   word = static_cast<Word>((word & pairs) << 2 | (word >> 2 & pairs));
   return static_cast<Word>((word & bits) << 1 | (word >> 1 & bits));

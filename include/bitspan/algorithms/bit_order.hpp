@@ -8,6 +8,13 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
+struct flip_op : builtin_op {
+  template <class Word>
+  BITSPAN_HOST_DEVICE Word operator()(Word word) const {
+    return bitspan::flip_bit_order(word);
+  }
+};
+
 /// The bits of a view with each group of eight reversed, from `skip` on. The last group may be short.
 template <class Word>
 struct flipped_source {
@@ -32,11 +39,9 @@ struct flipped_source {
   BITSPAN_HOST_DEVICE auto flipped(int64_t position, Read const& read) const {
     int const shift = static_cast<int>(intra_word_index<uint8_t>(skip + position));
     int64_t const group = skip + position - shift;
-    auto const flip = [](auto word) { return bitspan::flip_bit_order(word); };
-    auto const low = detail::each_word(flip, read(group));
-    if (shift == 0) return low;
-    auto const join = [&](auto a, auto b) { return a >> shift | flip(b) << (8 - shift); };
-    return detail::each_word(join, low, read(group + 8));
+    auto const low = detail::each_word(flip_op{}, read(group));
+    return shift == 0 ? low
+                      : detail::each_word(join_bytes{{}, shift}, low, detail::each_word(flip_op{}, read(group + 8)));
   }
 };
 

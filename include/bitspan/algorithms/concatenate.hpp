@@ -164,7 +164,7 @@ auto concatenate_on_device(Device const& gpu, mask_list<View> list, bit_span<Wor
     detail::check_pieces(gpu, list, out, pieces.items);
     return run(pieces);
   }
-  span<uint64_t> const space = gpu.list_space(n).first(n * sizeof(placed_piece) / 8);
+  span<uint64_t> const space = gpu.list_space(n).first(n * bytes_in<placed_piece> / 8);
   span<placed_piece> const pieces{reinterpret_cast<placed_piece*>(space.data()), n};
   if (list.is_visible) {
     gpu.upload(space, [&](void* to) { detail::check_pieces(gpu, list, out, {static_cast<placed_piece*>(to), n}); });

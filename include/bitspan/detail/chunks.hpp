@@ -53,18 +53,29 @@ inline constexpr int64_t streaming_bits = int64_t{32} << 23;
 /// Marks an operator that takes words of any width, on either side, and a CPU's vectors too.
 struct builtin_op {};
 
+/// The unit of `word(0)`, `word(1)` and so on, called in order. g++ 14 warns about a vector that is written in parts.
+template <class Unit, class F, class... Done>
+BITSPAN_HOST_DEVICE Unit from_words(F const& word, Done... done) {
+  if constexpr (sizeof...(Done) == width<Unit> / 64) {
+    return Unit{{done...}};
+  } else {
+    return detail::from_words<Unit>(word, done..., uint64_t{word(sizeof...(Done))});
+  }
+}
+
 /// Applies `op` to the corresponding words of some units. A unit is an unsigned integer, a `wide` or a `chunk`.
 template <class Op, class Unit, class... Others>
 BITSPAN_HOST_DEVICE Unit each_word(Op const& op, Unit unit, Others... others) {
   if constexpr (stl::is_integral_v<Unit>) {
     return op(unit, others...);
-  } else if constexpr (!in_kernel && stl::is_same_v<Unit, chunk> && stl::is_base_of_v<builtin_op, Op>) {
+  } else if constexpr (in_kernel || !stl::is_same_v<Unit, chunk>) {
+    BITSPAN_UNROLL
+    for (int i = 0; i < width<Unit> / 64; ++i) unit.words[i] = op(unit.words[i], others.words[i]...);
+    return unit;
+  } else if constexpr (stl::is_base_of_v<builtin_op, Op>) {
     return {op(unit.words, others.words...)};
   } else {
-    BITSPAN_UNROLL
-    for (int i = 0; i < width<Unit> / 64; ++i)
-      unit.words[i] = op(uint64_t{unit.words[i]}, uint64_t{others.words[i]}...);
-    return unit;
+    return detail::from_words<Unit>([&](int i) { return op(uint64_t{unit.words[i]}, uint64_t{others.words[i]}...); });
   }
 }
 

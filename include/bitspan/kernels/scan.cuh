@@ -9,7 +9,7 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 /// While one block waits for the earlier sums, others must keep its multiprocessor busy.
-inline constexpr int resident_scan_blocks = resident(5);
+inline constexpr int resident_scan_blocks = 5;
 
 /// A warp of the scan, which has shared memory for a job to reorder its results in.
 template <class Job>
@@ -75,7 +75,7 @@ using measure_writes = decltype(Job::measure_writes);
 
 /// Blocks take their stretches by ticket, so each waits only for blocks that have started.
 template <class Job, class Result>
-__global__ void __launch_bounds__(block_threads, resident_scan_blocks)
+__global__ void __launch_bounds__(block_threads, resident(resident_scan_blocks))
     scan_kernel(int64_t n, int64_t per_warp, Job const job, meeting* at, Result* result) {
   __builtin_assume(blockDim.x == block_threads && blockDim.y == 1 && blockDim.z == 1);
   auto const ticket = block.broadcast(threadIdx.x == 0 ? atomicAdd(&at->counters.tickets, 1) : 0);
