@@ -77,7 +77,8 @@ using measure_writes = decltype(Job::measure_writes);
 template <class Job, class Result>
 __global__ void __launch_bounds__(block_threads, resident(resident_scan_blocks))
     scan_kernel(int64_t n, int64_t per_warp, Job const job, meeting* at, Result* result) {
-  __builtin_assume(blockDim.x == block_threads && blockDim.y == 1 && blockDim.z == 1);
+  dim3 const shape = blockDim;
+  __builtin_assume(shape.x == block_threads && shape.y == 1 && shape.z == 1);
   auto const ticket = block.broadcast(threadIdx.x == 0 ? atomicAdd(&at->counters.tickets, 1) : 0);
   auto const index = static_cast<int>(ticket & 0xFFFF);
   uint64_t const scan = (ticket >> 16) + 1;
