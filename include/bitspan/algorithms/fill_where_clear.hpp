@@ -37,10 +37,10 @@ struct fill_where_clear_job {
           uint32_t const word = warp.broadcast(mine, owner);
           for (int bit = warp.rank(); bit < 32; bit += warp.size()) {
             int const i = base + 32 * owner + bit;
-            if ((word >> bit & 1U) == 0 && i < size) out[i] = value;
             if constexpr (!decltype(warp)::is_serial) {
               if (is_kept_in_part(word, bit) && i < size) warp.prefetch(out[i]);
             }
+            if ((word >> bit & 1U) == 0 && i < size) out[i] = value;
           }
         }
       }

@@ -35,13 +35,13 @@ struct __attribute__((may_alias, packed, aligned(alignment<Unit> / 8))) in_memor
   Unit value;
 };
 
-/// The unit that lies `bytes` after an aligned position. A checked build proves that each of its bytes holds a bit of
-/// the view.
+/// The unit that lies `bytes` after an aligned position. A checked build proves that each of its bits is in the view,
+/// or on a CPU, that each of its bytes holds such a bit.
 template <class Unit, class Word>
 BITSPAN_HOST_DEVICE auto& unit_at(bit_span<Word> bits, int64_t position, int64_t bytes) {
   int64_t const begin = position + 8 * bytes;
-  check_index(begin < 0 ? detail::min<int64_t>(begin + 7, 0) : begin, bits.size());
-  check_index(detail::max<int64_t>(begin + width<Unit> - 8, 0), bits.size());
+  check_index(in_kernel || begin >= 0 ? begin : detail::min<int64_t>(begin + 7, 0), bits.size());
+  check_index(in_kernel ? begin + width<Unit> - 1 : detail::max<int64_t>(begin + width<Unit> - 8, 0), bits.size());
   using Byte = stl::conditional_t<stl::is_const_v<Word>, uint8_t const, uint8_t>;
   using Stored = stl::conditional_t<stl::is_const_v<Word>, in_memory<Unit> const, in_memory<Unit>>;
   Byte* const first = reinterpret_cast<Byte*>(bits.words()) + word_index<uint8_t>(bits.begin_bit() + position);

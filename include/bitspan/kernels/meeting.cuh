@@ -18,10 +18,10 @@ inline constexpr int scan_row = 128;
 inline constexpr int max_scan_blocks = scan_row * scan_row;
 inline constexpr int max_deferred = 8192;
 
-/// For launch bounds: this many blocks on each multiprocessor, or the four that fit before sm_80. With -rdc it asks for
-/// none, since a callee that needs more registers would then be an error.
+/// For launch bounds: this many blocks on each multiprocessor, or the four that fit before sm_80. It asks for none in
+/// a checked build, which needs more registers, or with -rdc, where a callee that needs more would be an error.
 __host__ __device__ constexpr int resident([[maybe_unused]] int blocks) {
-#if defined(__CUDACC_RDC__)
+#if BITSPAN_CHECKED || defined(__CUDACC_RDC__)
   return 0;
 #elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
   return 4;
