@@ -13,8 +13,8 @@ def main(path: str) -> None:
     rows = list(csv.DictReader(sys.stdin))
     bits = max(int(row["bits"]) for row in rows)
     times = {row["case"]: float(row["microseconds"]) for row in rows if int(row["bits"]) == bits}
-    # A memcpy says nothing about cases that do not stream their input, and the last has no fair baseline.
-    left_out = ("kernel", "small_calls", "find_first_early", "gather_random", "concatenate")
+    # A memcpy says nothing about cases that do not stream their input.
+    left_out = ("kernel", "small_calls", "find_first_early", "gather_random")
     cases = [case for case in times if f"{case}:baseline" in times and not case.startswith(left_out)]
 
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "bitspan", "font.size": 9})
