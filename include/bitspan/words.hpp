@@ -305,17 +305,15 @@ BITSPAN_HOST_DEVICE constexpr Word in_each_byte(int byte) {
   return static_cast<Word>(0x0101010101010101U * static_cast<uint8_t>(byte));
 }
 
-/// Byte `k` of the result is the number of set bits in bytes 0 to `k`.
-template <class Word>
-BITSPAN_HOST_DEVICE constexpr Word running_counts(Word word) {
-  word = static_cast<Word>(word - (word >> 1 & in_each_byte<Word>(0x55)));
-  word = static_cast<Word>((word & in_each_byte<Word>(0x33)) + (word >> 2 & in_each_byte<Word>(0x33)));
-  return static_cast<Word>(((word + (word >> 4)) & in_each_byte<Word>(0x0F)) * in_each_byte<Word>(1));
+BITSPAN_HOST_DEVICE constexpr int portable_popcount(uint64_t word) {
+  word -= word >> 1 & in_each_byte<uint64_t>(0x55);
+  word = (word & in_each_byte<uint64_t>(0x33)) + (word >> 2 & in_each_byte<uint64_t>(0x33));
+  return static_cast<int>(((word + (word >> 4)) & in_each_byte<uint64_t>(0x0F)) * in_each_byte<uint64_t>(1) >> 56);
 }
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
 __attribute__((cold, const, noinline)) inline int popcount_without_instruction(uint64_t word) {
-  return static_cast<int>(running_counts(word) >> 56);
+  return portable_popcount(word);
 }
 
 /// Compilers leave this instruction out by default, although nearly every x86 has it.
@@ -341,7 +339,7 @@ BITSPAN_HOST_DEVICE constexpr int popcount(Word word) {
     return detail::x86_popcount(word);
 #endif
   }
-  return static_cast<int>(detail::running_counts<uint64_t>(word) >> 56);
+  return detail::portable_popcount(word);
 }
 
 /// The place of the lowest set bit, or the width for a word of zeros.

@@ -137,6 +137,16 @@ TEST_EVERYWHERE("compact and expand of bits", "[selections]") {
   });
 }
 
+TEST_CASE("compact of bits clears a destination far longer than its mask", "[selections]") {
+  for_each_scenario<whole_processor>([](auto& s) {
+    auto const in = s.input();
+    auto const all = s.template another<uint32_t>(s.random.bits(s.size));
+    auto const out = s.output(s.size + 3000);
+    REQUIRE(s.run(verb::compact{}, in.in(), all.in(), out.out()) == ones(in.bits));
+    out.require_holds(kept(in.bits, all.bits, model(s.size + 3000, 0)));
+  });
+}
+
 TEST_EVERYWHERE("fill_where_clear with one mask for all rows", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();

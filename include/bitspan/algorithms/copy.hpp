@@ -12,7 +12,7 @@ BITSPAN_HOST_DEVICE auto copy(On const& on, In const& in, Out&& out) {
   auto to = detail::output(on, out);
   detail::require_parallel(from, to);
   if constexpr (On::is_serial && !detail::in_kernel && !detail::is_counted<detail::plain_t<Out>>) {
-    // No loop of ours beats the C library on bytes that need no shift.
+    // No loop of ours beats the C library on bytes that need no shift and stay in the cache.
     if (!from.is_absent() && to.size() >= 512 && to.size() < detail::streaming_bits &&
         detail::phase(from, 0, 8) == detail::phase(to, 0, 8)) {
       detail::tiling<detail::width<typename decltype(to)::word_type>> const words{to};

@@ -57,7 +57,7 @@ BITSPAN_CHUNK_TAG __attribute__((flatten)) void unpack_lines(bit_span<Word const
   if (size < 4096) return write_shifted(0, size / 64);
   write_shifted(0, 1);
   uint64_t words[512];  // From here a vector loads a word directly, which is twice as fast as from a scalar shift.
-  for (int64_t first = (-detail::phase(detail::as_bits(bools), 0, 512) & 511) / 8; size - first >= 64;) {
+  for (int64_t first = detail::to_boundary(detail::as_bits(bools), 0, 512) / 8; size - first >= 64;) {
     int64_t const n = detail::min<int64_t>((size - first) / 64, 512);
     bitspan::copy(host, bits.slice(first, first + 64 * n), bit_span{words, 0, 64 * n});
     write_lines(first, n, 8 * size >= streaming_bits, [&](int64_t line) { return words[line]; });

@@ -53,15 +53,17 @@ struct staged_compact_job : ranked_tiles<wide<4>, Selecting> {
     return warp.template stage<uint32_t, staged_compact_job::steps * width<unit>>();
   }
 
+  /// The end of the lines of `out` that the parts before `tile` clear. Neighbouring parts merge their bits in a word,
+  /// which must not be read uninitialised. No bit moves up, so a part writes only lines that it or an earlier one
+  /// clears.
+  BITSPAN_HOST_DEVICE int64_t cleared_before(int64_t tile) const {
+    tiling<1024> const lines{out};
+    return tile == 0 ? 0 : lines.begin(lines.tile_of(this->tiles.begin(tile)) + 1);
+  }
+
   template <class Warp>
   BITSPAN_HOST_DEVICE int64_t measure(Warp warp, int64_t first, int64_t last) const {
-    // Neighbouring parts merge their bits in a word, which must not be read uninitialised. No bit moves up, so every
-    // line that this part writes is cleared here or by an earlier part.
-    tiling<1024> const lines{out};
-    auto const edge = [&](int64_t tile) {
-      return tile == 0 ? 0 : lines.begin(lines.tile_of(this->tiles.begin(tile)) + 1);
-    };
-    bitspan::fill(warp, out.slice(edge(first), edge(last)), false);
+    bitspan::fill(warp, out.slice(cleared_before(first), cleared_before(last)), false);
     auto const words = stage(warp);
     BITSPAN_UNROLL
     for (int i = 0; i < words.ssize(); i += warp.size()) words[i + warp.rank()] = 0;
@@ -117,8 +119,9 @@ BITSPAN_HOST_DEVICE auto compact_bits(On const& on, bit_span<Selecting const> bi
     using Job = staged_compact_job<Selecting, In, Word>;
     tiling<width<typename Job::unit>> const tiles{bits};
     if (tiles.count() <= On::max_scan_items(Job::steps)) {  // Up to 2^32 bits, a part fits its stage.
-      if (out.size() > bits.size()) bitspan::fill(on, out, false);
-      return on.scan(tiles.count(), Job{{bits, tiles}, values, out});
+      Job const job{{bits, tiles}, values, out};
+      bitspan::fill(on, out.slice(job.cleared_before(tiles.count()), out.size()), false);
+      return on.scan(tiles.count(), job);
     }
   }
   bitspan::fill(on, out, false);

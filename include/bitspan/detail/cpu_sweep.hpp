@@ -34,7 +34,7 @@ BITSPAN_CHUNK_TAG int64_t sweep_slots(Sink to, Source source, int64_t first, int
   int64_t lead = 0;
   int64_t lines = 0;
   if constexpr (stl::is_same_v<typename Source::unit, chunk>) {
-    if (slots >= 64) lead = (-detail::phase(to.range, first, 512) & 511) / 64;  // On fewer, aligning does not pay.
+    if (slots >= 64) lead = detail::to_boundary(to.range, first, 512) / 64;  // On fewer, aligning does not pay.
     lines = (slots - lead) >> 3;
     int64_t const at = first + 64 * lead;
     chunk_ones ones;
@@ -78,7 +78,7 @@ BITSPAN_CHUNK_TAG int64_t sweep_known_slots(Sink const& to, Source const& source
 template <class Lanes, class Sink, class Source>
 __attribute__((flatten)) BITSPAN_HOST_DEVICE int64_t sweep(Lanes, Sink const& to, Source const& source) {
   int64_t const size = to.range.size();
-  int64_t const first = Source::margin + (-detail::phase(to.range, Source::margin, 64) & 63);
+  int64_t const first = Source::margin + detail::to_boundary(to.range, Source::margin, 64);
   int64_t const slots = detail::max<int64_t>(size - Source::margin - first, 0) >> 6;
   int64_t sum = 0;
   for (int64_t at = 0;;) {

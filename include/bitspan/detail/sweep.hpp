@@ -50,8 +50,7 @@ template <class Lanes, class Sink, class Source>
 BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Sink const& to, Source const& source) {
   using Unit = typename Source::unit;
   using Slot = slot_for<typename decltype(to.range)::word_type>;
-  int64_t const first =
-      Source::margin + (-detail::phase(to.range, Source::margin, Lanes::line_bits) & (Lanes::line_bits - 1));
+  int64_t const first = Source::margin + detail::to_boundary(to.range, Source::margin, Lanes::line_bits);
   constexpr int step = detail::max(width<Unit>, width<Slot>);
   int64_t const steps = detail::max<int64_t>(to.range.size() - Source::margin - first, 0) / step;
   int64_t const units = steps * (step / width<Unit>);

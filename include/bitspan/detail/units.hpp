@@ -30,6 +30,12 @@ BITSPAN_HOST_DEVICE int phase(bit_span<Word> bits, int64_t position, int step) {
   return static_cast<int>(detail::bit_address(bits, position)) & (step - 1);
 }
 
+/// How far a position lies before the next multiple of `step` bits in memory, or 0 if it is at one.
+template <class Word>
+BITSPAN_HOST_DEVICE int to_boundary(bit_span<Word> bits, int64_t position, int step) {
+  return -detail::phase(bits, position, step) & (step - 1);
+}
+
 template <class Unit>
 struct __attribute__((may_alias, packed, aligned(alignment<Unit> / 8))) in_memory {
   Unit value;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // With every size known, the columns are allocated once and each unit is told where its part of them is.
-#include "common/copy_bytes.hpp"
 #include "orc/read/jobs.hpp"
 
 namespace formats::orc::SIDE {
