@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(bitspan VERSION 0.1.1 LANGUAGES CXX DESCRIPTION "Bitmasks and spans with exclusive end bits, for CUDA C++")
+project(bitspan VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Bitmasks and spans with exclusive end bits, for CUDA C++")
 
 option(BITSPAN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BITSPAN_BUILD_EXAMPLES "Build the tour and the small examples" ${PROJECT_IS_TOP_LEVEL})

@@ -6,10 +6,9 @@ option(BITSPAN_SANITIZE "Run the host tests under ASan and UBSan" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+execute_process(COMMAND ${CUDAToolkit_BIN_DIR}/__nvcc_device_query RESULT_VARIABLE no_gpu OUTPUT_QUIET ERROR_QUIET)
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # The GPUs of this machine. Without one, a single architecture keeps the build short.
-  execute_process(COMMAND ${CUDAToolkit_BIN_DIR}/__nvcc_device_query
-    OUTPUT_VARIABLE local_gpus RESULT_VARIABLE no_gpu ERROR_QUIET)
   if(no_gpu)
     set(CMAKE_CUDA_ARCHITECTURES 90-real)
   else()

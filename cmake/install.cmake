@@ -8,7 +8,7 @@ install(DIRECTORY include/bitspan TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/bitspan)
 install(TARGETS bitspan EXPORT bitspan INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT bitspan NAMESPACE bitspan:: FILE bitspan-config.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(bitspan-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(bitspan-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/bitspan-config-version.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)

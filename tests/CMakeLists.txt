@@ -1,3 +1,5 @@
+find_package(Threads REQUIRED)
+
 # These are compiled twice: here for the CPU, and in gpu/ for the GPU. A file's tag is its name.
 set(algorithms ranges sweeps conversions searches selections segments batches known_faults huge)
 list(TRANSFORM algorithms REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/algorithms/\\1.cpp" OUTPUT_VARIABLE algorithm_files)

@@ -4,7 +4,7 @@
 #include "../median.hpp"
 #include "fingerprint.hpp"
 
-#include <bitspan/device_memory.hpp>
+#include <bitspan/executors/device/runtime.hpp>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #include "harness.hpp"
 
 #include <algorithm>
-#include <bitspan/device_memory.hpp>
+#include <bitspan/executors/device/runtime.hpp>
 #include <cstdio>
 
 #include "../median.hpp"

@@ -100,6 +100,9 @@ void searches(harness const& timer, masks const& in, masks const& destination) {
   };
   if (timer.wants("find_first_none")) search("find_first_none", masks{n, masks::all_clear}, n / 8);
   search("find_first_early", in, 8);
+  timer.run(n, {"new_executor_count", n / 8, 0,
+                [&](int turn) { return found = bitspan::count(bitspan::device{timer.stream()}, in.view(turn)); },
+                [&] { return found - ones(first); }});
   timer.run(n,
             {"select", n / 8, 0, [&](int turn) { return found = bitspan::select(gpu, in.view(turn), n / 3).value(); },
              [&] { return ones(first.slice(0, found + 1)) - (n / 3 + 1); }});
@@ -126,7 +129,7 @@ void small_calls(harness const& timer, masks const& in) {
     return cudaDeviceSynchronize();
   };
   auto const count_one = [&](auto const& gpu, int64_t i) {
-    (void)bitspan::count(gpu.async(&counts[i]), bits.slice(i * size, (i + 1) * size));
+    bitspan::count(gpu.async(&counts[i]), bits.slice(i * size, (i + 1) * size));
   };
   auto const launch_one = [](auto const& gpu, int64_t) { baseline::empty_launch(gpu.stream()); };
   auto const result = [=] __device__(int64_t i) { return counts[i]; };

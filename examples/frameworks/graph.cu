@@ -10,7 +10,7 @@ struct live_rows {
   __device__ uint32_t operator()(uint32_t a, uint32_t b, uint32_t deleted) const { return a & b & ~deleted; }
 };
 
-/// CUDA's stream-ordered pool. RMM's or PyTorch's allocator fits the same two calls.
+/// CUDA's stream-ordered pool. PyTorch's allocator fits the same two calls, and a memory resource needs none.
 bitspan::device_allocator pool() {
   return {[](size_t bytes, cudaStream_t stream) {
             void* memory = nullptr;
@@ -21,7 +21,6 @@ bitspan::device_allocator pool() {
 }
 
 bool replay(cudaStream_t stream, int64_t* live) {
-  // Everything that allocates comes before the capture.
   constexpr int64_t rows = 1'000'003;
   bitspan::device const gpu{stream, pool()};
   bitspan::device_mask<> a{gpu, rows, true};

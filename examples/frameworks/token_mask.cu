@@ -8,15 +8,8 @@
 
 #include <bitspan/bitspan.cuh>
 #include <cmath>
-#include <unordered_map>
 
 namespace {
-
-/// An executor serves one stream and one thread, and making one allocates, so they are kept.
-bitspan::device const& executor(c10::cuda::CUDAStream stream) {
-  thread_local std::unordered_map<c10::cuda::CUDAStream, bitspan::device> executors;
-  return executors.try_emplace(stream, stream.stream()).first->second;
-}
 
 template <class T>
 bitspan::device_span_2d<T> matrix(at::Tensor const& tensor) {
@@ -32,9 +25,9 @@ void apply_token_mask(at::Tensor& logits, at::Tensor const& allowed) {
   TORCH_CHECK(allowed.scalar_type() == at::kInt && allowed.device() == logits.device(),
               "the mask must be int32 words on the logits' device");
   c10::cuda::CUDAGuard const guard{logits.device()};
-  auto const& gpu = executor(c10::cuda::getCurrentCUDAStream());
+  bitspan::device const gpu{c10::cuda::getCurrentCUDAStream()};
   AT_DISPATCH_FLOATING_TYPES_AND2(at::kHalf, at::kBFloat16, logits.scalar_type(), "apply_token_mask", [&] {
-    fill_where_clear(gpu.async(), matrix<uint32_t const>(allowed), matrix<scalar_t>(logits), -INFINITY);
+    fill_where_clear(gpu.async(), matrix<int32_t const>(allowed), matrix<scalar_t>(logits), -INFINITY);
   });
 }
 

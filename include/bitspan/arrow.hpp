@@ -38,6 +38,8 @@ bit_span<uint8_t const> arrow_bits(On const& on, Array const& array, int index) 
   if constexpr (has<arrow_device_type, Array const>) {
     auto const bits = detail::input(on, detail::arrow_buffer(array.array, index, arrow_space(array.device_type)));
     if constexpr (On::space == memory_space::device) {
+      require(bits.memory() != memory_space::device || array.device_id == on.ordinal(),
+              "bitspan: the Arrow array is on GPU %lld, but the executor on GPU %lld", array.device_id, on.ordinal());
       if (array.sync_event != nullptr) on.wait_for(array.sync_event);
     } else {
       require(array.sync_event == nullptr, "bitspan: the host executor cannot wait for the Arrow array's sync_event");
@@ -58,7 +60,7 @@ std::string_view arrow_format(Schema const& schema) {
 
 /// The array's own validity, for use on `on`: absent if it has no such buffer. `device` first waits, on its stream,
 /// for the array's `sync_event`. Null, union and run-end arrays keep their nulls elsewhere, and are refused.
-template <class On, class Array, class Schema>
+template <class On, class Array, class Schema, detail::if_executor<On> = 0>
 bit_span<uint8_t const> arrow_validity(On const& on, Array const& array, Schema const& schema) {
   auto const format = detail::arrow_format(schema);
   detail::require(format != "n" && format != "+r" && format.substr(0, 2) != "+u",
@@ -67,7 +69,7 @@ bit_span<uint8_t const> arrow_validity(On const& on, Array const& array, Schema 
 }
 
 /// The values of a boolean array. Those under a null may be anything.
-template <class On, class Array, class Schema>
+template <class On, class Array, class Schema, detail::if_executor<On> = 0>
 bit_span<uint8_t const> arrow_booleans(On const& on, Array const& array, Schema const& schema) {
   detail::require(detail::arrow_format(schema) == "b", "bitspan: the Arrow array is not of booleans");
   return detail::arrow_bits(on, array, 1);

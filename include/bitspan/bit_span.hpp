@@ -5,15 +5,42 @@
 #include "span.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+/// The `Word` of a view of these elements. An untyped buffer, such as `rmm::device_buffer`, is bytes.
+template <class Element, class Word = stl::conditional_t<stl::is_void_v<Element>, uint8_t, word_for<Element>>>
+using viewed_word = stl::conditional_t<stl::is_const_v<Element>, Word const, Word>;
+
+template <class Element>
+BITSPAN_HOST_DEVICE constexpr viewed_word<Element>* words_at(Element* elements) {
+  if constexpr (stl::is_same_v<Element, viewed_word<Element>>) {
+    return elements;
+  } else {
+    return reinterpret_cast<viewed_word<Element>*>(elements);
+  }
+}
+
+template <class Words, class Word>
+BITSPAN_HOST_DEVICE constexpr bool holds_words() {
+  if constexpr (is_contiguous<Words> && is_borrowed<Words>) {
+    return stl::is_convertible_v<viewed_word<element_of<Words>>*, Word*>;
+  } else {
+    return false;
+  }
+}
+
+}  // namespace detail
 
 /// A view of the bits [begin_bit, end_bit) of a buffer of words. Positions count from the view's own first bit.
 /// With a null pointer it is an absent mask, which reads as all set and cannot be written.
 template <class Word>
 class bit_span {
-  static_assert(detail::is_word<Word>, "bitspan: a word is an unsigned integer of 8, 32 or 64 bits");
+  static_assert(
+      detail::is_word<Word>,
+      "bitspan: a word is an unsigned integer of 8, 32 or 64 bits. Such a view also takes signed words and bytes");
 
   template <class Words>
-  using if_container = stl::enable_if_t<detail::is_viewable<Words, Word, memory_space::any>(), int>;
+  using if_container = stl::enable_if_t<detail::holds_words<Words, Word>(), int>;
   template <class Words>
   using if_pointer = stl::enable_if_t<!stl::is_array_v<Words> && stl::is_convertible_v<Words, Word*>, int>;
 
@@ -26,7 +53,10 @@ class bit_span {
   /// From a span, an array or a container, which must hold the range.
   template <class Words, if_container<Words> = 0>
   BITSPAN_HOST_DEVICE constexpr bit_span(Words&& words, detail::integer begin_bit, detail::integer end_bit)
-      : words_{detail::data_of(words)}, begin_{begin_bit}, end_{end_bit}, space_{detail::space_of<Words>()} {
+      : words_{detail::words_at(detail::data_of(words))},
+        begin_{begin_bit},
+        end_{end_bit},
+        space_{detail::space_of<Words>()} {
     detail::require_range(begin_bit, end_bit, bits_in(words));
   }
 
@@ -42,6 +72,15 @@ class bit_span {
       : words_{words}, begin_{begin_bit}, end_{end_bit}, space_{where} {
     detail::require_range(begin_bit, end_bit, end_bit);
   }
+
+  /// The same from a pointer to signed words, `char` or `std::byte`.
+  template <class Pointer, class Element = stl::remove_pointer_t<Pointer>,
+            stl::enable_if_t<stl::is_pointer_v<Pointer> && !stl::is_convertible_v<Pointer, Word*> &&
+                                 stl::is_convertible_v<detail::viewed_word<Element>*, Word*>,
+                             int> = 0>
+  BITSPAN_HOST_DEVICE constexpr bit_span(Pointer const& words, detail::integer begin_bit, detail::integer end_bit,
+                                         memory_space where = memory_space::any)
+      : bit_span{detail::words_at(words), begin_bit, end_bit, where} {}
 
   template <class Mutable, stl::enable_if_t<stl::is_same_v<Mutable const, Word>, int> = 0>
   BITSPAN_HOST_DEVICE constexpr bit_span(bit_span<Mutable> other)
@@ -76,7 +115,8 @@ class bit_span {
   template <class T = word_type>
   BITSPAN_HOST_DEVICE constexpr T word(int64_t position) const {
     if (position < 0) detail::check_index(position, size());
-    auto const bits = detail::clamp<int64_t>(size() - position, 0, detail::width<T>);
+    position = detail::min(position, size());
+    auto const bits = detail::min<int64_t>(size() - position, detail::width<T>);
     if (is_absent()) return set_least_significant_bits<T>(bits);
     int64_t const first = begin_ + position;
     T value = 0;
@@ -96,7 +136,7 @@ class bit_span {
     static_assert(stl::is_unsigned_v<T> && !stl::is_same_v<T, bool>, "bitspan: store takes an unsigned word");
     if (position < 0) detail::check_index(position, size());
     detail::require(!is_absent() || empty(), "bitspan: the destination is an absent mask");
-    int64_t const first = begin_ + position;
+    int64_t const first = begin_ + detail::min(position, size());
     int64_t const last = detail::min(first + detail::min<int64_t>(count, detail::width<T>), end_);
     if constexpr (sizeof(T) <= sizeof(Word)) {
       set_mask_offset_word(words_, 0, first, last, static_cast<Word>(value));
@@ -132,13 +172,13 @@ class bit_span {
   memory_space space_ = memory_space::any;
 };
 
-template <class Word>
-bit_span(Word*, detail::integer, detail::integer) -> bit_span<Word>;
-template <class Word>
-bit_span(Word*, detail::integer, detail::integer, memory_space) -> bit_span<Word>;
+template <class Element>
+bit_span(Element*, detail::integer, detail::integer) -> bit_span<detail::viewed_word<Element>>;
+template <class Element>
+bit_span(Element*, detail::integer, detail::integer, memory_space) -> bit_span<detail::viewed_word<Element>>;
 template <class Words, class... Range, stl::enable_if_t<detail::has<detail::data_and_size, Words>, int> = 0>
-bit_span(Words&&, Range...) -> bit_span<detail::element_of<Words>>;
-template <class Word, size_t N>
-bit_span(Word (&)[N]) -> bit_span<Word>;
+bit_span(Words&&, Range...) -> bit_span<detail::viewed_word<detail::element_of<Words>>>;
+template <class Element, size_t N>
+bit_span(Element (&)[N]) -> bit_span<detail::viewed_word<Element>>;
 
 BITSPAN_END_NAMESPACE

@@ -5,6 +5,7 @@
 
 #include "bitspan.hpp"
 #include "executors/block.cuh"
+#include "executors/thread.cuh"
 #include "executors/warp.cuh"
 
 #ifndef __CUDACC_RTC__

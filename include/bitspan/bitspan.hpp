@@ -13,6 +13,7 @@
 #include "algorithms/fill.hpp"
 #include "algorithms/fill_where_clear.hpp"
 #include "algorithms/find.hpp"
+#include "algorithms/forgotten_executor.hpp"
 #include "algorithms/indices.hpp"
 #include "algorithms/pack.hpp"
 #include "algorithms/rank_index.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bit_span.hpp"
-#include "device_memory.hpp"
+#include "executors/device/allocator.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 
@@ -17,28 +17,47 @@ class device_mask {
   template <class Device>
   device_mask(Device const& gpu, detail::integer size) : size_{size} {
     detail::require_range(0, size, size);
-    words_ = detail::allocate<Word>(gpu.allocator(), static_cast<size_t>(num_bitmask_words<Word>(size_)), gpu.stream());
-    if (intra_word_index<Word>(size_) != 0) set(words().last(1), false, gpu.stream());
+    if (size == 0) return;
+    size_t const bytes = static_cast<size_t>(num_bitmask_words<Word>(size_)) * sizeof(Word);
+    release to_allocator = [free = gpu.allocator().deallocate, bytes, ordinal = gpu.ordinal(),
+                            stream = gpu.stream()](Word* words) {
+      try {
+        detail::gpu_scope const scope{ordinal};
+        free(words, bytes, stream);
+      } catch (cuda_error const&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down, and freed the memory itself.
+      }
+    };
+    detail::gpu_scope const scope{gpu.ordinal()};
+    words_ = {static_cast<Word*>(gpu.allocator().allocate(bytes, gpu.stream())), std::move(to_allocator)};
+    if (!words_) throw cuda_error{cudaErrorMemoryAllocation};
+    if (intra_word_index<Word>(size_) != 0) set(gpu, words().last(1), false);
   }
 
   template <class Device>
   device_mask(Device const& gpu, detail::integer size, bool value) : device_mask{gpu, size} {
-    if (size > 0) set(words(), value, gpu.stream());
+    if (size > 0) set(gpu, words(), value);
   }
 
   /// Zero once the mask has been moved from.
   int64_t size() const { return words_ ? size_ : 0; }
-  bit_span<Word> bits() { return {words(), 0, size()}; }
-  bit_span<Word const> bits() const { return {words(), 0, size()}; }
-  device_span<Word> words() { return {words_.get(), num_bitmask_words<Word>(size())}; }
-  device_span<Word const> words() const { return {words_.get(), num_bitmask_words<Word>(size())}; }
+  bit_span<Word> bits() & { return {words(), 0, size()}; }
+  bit_span<Word const> bits() const& { return {words(), 0, size()}; }
+  device_span<Word> words() & { return {words_.get(), num_bitmask_words<Word>(size())}; }
+  device_span<Word const> words() const& { return {words_.get(), num_bitmask_words<Word>(size())}; }
+  /// A view of a temporary would outlive its words.
+  void bits() const&& = delete;
+  void words() const&& = delete;
 
  private:
-  static void set(device_span<Word> words, bool value, cudaStream_t stream) {
-    check_cuda(cudaMemsetAsync(words.data(), value ? 0xFF : 0, words.size_bytes(), stream));
+  using release = std::function<void(Word*)>;
+
+  template <class Device>
+  static void set(Device const& gpu, device_span<Word> words, bool value) {
+    detail::gpu_scope const scope{gpu.ordinal()};
+    check_cuda(cudaMemsetAsync(words.data(), value ? 0xFF : 0, words.size_bytes(), gpu.stream()));
   }
 
-  detail::owned<Word> words_;
+  std::unique_ptr<Word, release> words_;
   int64_t size_ = 0;
 };
 

@@ -21,10 +21,13 @@ class host_mask {
 
   /// Zero once the mask has been moved from.
   int64_t size() const { return words_.empty() ? 0 : words().ssize() * detail::width<Word> - padding_; }
-  bit_span<Word> bits() { return {words_, 0, size()}; }
-  bit_span<Word const> bits() const { return {words_, 0, size()}; }
-  host_span<Word> words() { return words_; }
-  host_span<Word const> words() const { return words_; }
+  bit_span<Word> bits() & { return {words_, 0, size()}; }
+  bit_span<Word const> bits() const& { return {words_, 0, size()}; }
+  host_span<Word> words() & { return words_; }
+  host_span<Word const> words() const& { return words_; }
+  /// A view of a temporary would outlive its words.
+  void bits() const&& = delete;
+  void words() const&& = delete;
 
  private:
   std::vector<Word> words_;

@@ -3,7 +3,8 @@
 // Arithmetic on the words of a bitmask. This header can be copied and used alone.
 //
 // Bits are numbered from the least significant, a range is [begin, end), and a word is an unsigned integer of 8, 32
-// or 64 bits. A `mask` or `source` is anything that indexes words: a pointer, an array or a span.
+// or 64 bits. A `mask` or `source` is anything that indexes words: a pointer, an array or a span. Its elements may also
+// be signed integers, `char` or `std::byte`.
 #pragma once
 
 #if __cplusplus < 201703L
@@ -31,9 +32,9 @@
 
 // The version and the mode are in every symbol, so different copies of the library can share a process.
 #if BITSPAN_CHECKED
-#define BITSPAN_ABI v0_1_1_checked
+#define BITSPAN_ABI v0_2_0_checked
 #else
-#define BITSPAN_ABI v0_1_1
+#define BITSPAN_ABI v0_2_0
 #endif
 // clang-format off
 #define BITSPAN_BEGIN_NAMESPACE namespace bitspan { inline namespace BITSPAN_ABI {
@@ -69,9 +70,30 @@ BITSPAN_HOST_DEVICE T&& declval();
 template <class T>
 using plain_t = stl::remove_cv_t<stl::remove_reference_t<T>>;
 
+template <class T, bool = (stl::is_integral_v<T> && !stl::is_same_v<T, bool>) || stl::is_same_v<T, stl::byte>>
+struct unsigned_of {
+  using type = T;
+};
+template <class T>
+struct unsigned_of<T, true> : stl::make_unsigned<T> {};
+
+/// The word that an element of a buffer is taken as: `std::byte`, `char` and signed integers count as unsigned ones.
+template <class T>
+using word_for = typename unsigned_of<stl::remove_cv_t<T>>::type;
+
 /// The word type of a pointer, array or span.
 template <class Words>
-using word_of = plain_t<decltype(declval<Words const&>()[0])>;
+using word_of = word_for<plain_t<decltype(declval<Words const&>()[0])>>;
+
+/// The element itself, as its word. The language lets an unsigned type alias its signed twin and `std::byte`.
+template <class T>
+BITSPAN_HOST_DEVICE constexpr word_for<T>& as_word(T& element) {
+  if constexpr (stl::is_same_v<T, word_for<T>>) {
+    return element;
+  } else {
+    return reinterpret_cast<word_for<T>&>(element);
+  }
+}
 
 template <class T>
 inline constexpr int width = sizeof(T) * 8;
@@ -161,8 +183,8 @@ BITSPAN_HOST_DEVICE constexpr size_t bitmask_allocation_size_bytes(Index bits, s
 /// The low `n` bits set, for `n` from 0 to the word's width inclusive.
 template <class Word = bitmask_type, class Index>
 BITSPAN_HOST_DEVICE constexpr Word set_least_significant_bits(Index n) {
-  return static_cast<int>(n) >= detail::width<Word> ? static_cast<Word>(~Word{0})
-                                                    : static_cast<Word>((Word{1} << n) - 1);
+  return n >= static_cast<Index>(detail::width<Word>) ? static_cast<Word>(~Word{0})
+                                                      : static_cast<Word>((Word{1} << n) - 1);
 }
 
 /// The high `n` bits set, for `n` from 0 to the word's width inclusive.
@@ -177,7 +199,9 @@ BITSPAN_HOST_DEVICE constexpr Word funnel_shift(Word low, Word high, int shift) 
   if constexpr (sizeof(Word) == 8) {
     return (low >> shift) | (high << 1 << (63 - shift));
   } else {
-    return static_cast<Word>((uint64_t{high} << detail::width<Word> | low) >> shift);
+    // No wider than it must be: with 64-bit arithmetic on bytes, ptxas 13.0 has made wrong code.
+    using Pair = stl::conditional_t<sizeof(Word) == 4, uint64_t, uint32_t>;
+    return static_cast<Word>((Pair{high} << detail::width<Word> | low) >> shift);
   }
 }
 
@@ -205,7 +229,7 @@ BITSPAN_HOST_DEVICE constexpr Word only_bit(Index bit) {
 
 template <class Words, class Index, class Word = detail::word_of<Words>>
 BITSPAN_HOST_DEVICE constexpr bool bit_is_set(Words const& mask, Index bit) {
-  return (mask[word_index<Word>(bit)] >> intra_word_index<Word>(bit) & 1U) != 0;
+  return (static_cast<Word>(mask[word_index<Word>(bit)]) >> intra_word_index<Word>(bit) & 1U) != 0;
 }
 
 /// The bit, or `fallback` where the mask is absent.
@@ -222,25 +246,25 @@ BITSPAN_HOST_DEVICE constexpr bool bit_value_or(decltype(nullptr), Index, bool f
 /// Not atomic: no other thread may write this word meanwhile.
 template <class Words, class Index, class Word = detail::word_of<Words>>
 BITSPAN_HOST_DEVICE constexpr void set_bit_unsafe(Words&& mask, Index bit) {
-  mask[word_index<Word>(bit)] |= detail::only_bit<Word>(bit);
+  detail::as_word(mask[word_index<Word>(bit)]) |= detail::only_bit<Word>(bit);
 }
 
 /// Not atomic: no other thread may write this word meanwhile.
 template <class Words, class Index, class Word = detail::word_of<Words>>
 BITSPAN_HOST_DEVICE constexpr void clear_bit_unsafe(Words&& mask, Index bit) {
-  mask[word_index<Word>(bit)] &= static_cast<Word>(~detail::only_bit<Word>(bit));
+  detail::as_word(mask[word_index<Word>(bit)]) &= static_cast<Word>(~detail::only_bit<Word>(bit));
 }
 
 /// Atomic, so for 32- and 64-bit words only.
 template <class Words, class Index, class Word = detail::word_of<Words>>
 BITSPAN_HOST_DEVICE void set_bit(Words&& mask, Index bit) {
-  detail::atomic_update<Word>(mask[word_index<Word>(bit)], ~Word{0}, detail::only_bit<Word>(bit));
+  detail::atomic_update<Word>(detail::as_word(mask[word_index<Word>(bit)]), ~Word{0}, detail::only_bit<Word>(bit));
 }
 
 /// Atomic, so for 32- and 64-bit words only.
 template <class Words, class Index, class Word = detail::word_of<Words>>
 BITSPAN_HOST_DEVICE void clear_bit(Words&& mask, Index bit) {
-  detail::atomic_update<Word>(mask[word_index<Word>(bit)], ~detail::only_bit<Word>(bit), 0);
+  detail::atomic_update<Word>(detail::as_word(mask[word_index<Word>(bit)]), ~detail::only_bit<Word>(bit), 0);
 }
 
 // ---- A word at any bit
@@ -251,14 +275,18 @@ namespace detail {
 /// Every load and store at the edge of a range takes its bounds from here.
 template <class Word>
 struct placement {
-  int64_t word;
-  int shift;
-  int bits;
+  int64_t word = 0;
+  int shift = 0;
+  int bits = 0;
 
-  BITSPAN_HOST_DEVICE constexpr placement(int64_t index, int64_t begin, int64_t end)
-      : word{word_index<Word>(begin) + index},
-        shift{static_cast<int>(intra_word_index<Word>(begin))},
-        bits{static_cast<int>(clamp<int64_t>(end - begin - index * width<Word>, 0, width<Word>))} {}
+  /// A word that the range does not have gets no bits, whatever its index.
+  BITSPAN_HOST_DEVICE constexpr placement(int64_t index, int64_t begin, int64_t end) {
+    bool const exists = begin >= 0 && begin < end && index >= 0 && index <= word_index<Word>(end - begin - 1);
+    if (!exists) return;
+    word = word_index<Word>(begin) + index;
+    shift = static_cast<int>(intra_word_index<Word>(begin));
+    bits = static_cast<int>(detail::min<int64_t>(end - begin - index * width<Word>, width<Word>));
+  }
 
   /// The last bit is `shift + bits - 1`. Asking about the end bit instead reads one word too many.
   BITSPAN_HOST_DEVICE constexpr bool reaches_next_word() const { return shift + bits > width<Word>; }
@@ -268,14 +296,14 @@ struct placement {
 }  // namespace detail
 
 /// Word `destination_word_index` of the range [source_begin_bit, source_end_bit), as if the range began at bit 0.
-/// Bits at and past the end are zero. Loads only words that hold a bit of the result.
+/// Bits outside the range are zero, at any index. Loads only words that hold a bit of the result.
 template <class Words, class Index, class Begin, class End, class Word = detail::word_of<Words>>
 BITSPAN_HOST_DEVICE constexpr Word get_mask_offset_word(Words const& source, Index destination_word_index,
                                                         Begin source_begin_bit, End source_end_bit) {
   detail::placement<Word> const at{static_cast<int64_t>(destination_word_index), static_cast<int64_t>(source_begin_bit),
                                    static_cast<int64_t>(source_end_bit)};
-  Word const low = at.bits > 0 ? source[at.word] : Word{0};
-  Word const high = at.reaches_next_word() ? source[at.word + 1] : Word{0};
+  Word const low = at.bits > 0 ? static_cast<Word>(source[at.word]) : Word{0};
+  Word const high = at.reaches_next_word() ? static_cast<Word>(source[at.word + 1]) : Word{0};
   return static_cast<Word>(funnel_shift(low, high, at.shift) & at.mask());
 }
 
@@ -289,10 +317,12 @@ BITSPAN_HOST_DEVICE constexpr void set_mask_offset_word(Words&& destination, Ind
   detail::placement<Word> const at{static_cast<int64_t>(source_word_index), static_cast<int64_t>(destination_begin_bit),
                                    static_cast<int64_t>(destination_end_bit)};
   if (at.bits == 0) return;
-  store_masked(destination[at.word], static_cast<Word>(value << at.shift), static_cast<Word>(at.mask() << at.shift));
+  store_masked(detail::as_word(destination[at.word]), static_cast<Word>(value << at.shift),
+               static_cast<Word>(at.mask() << at.shift));
   if (at.reaches_next_word()) {
     int const stored = detail::width<Word> - at.shift;
-    store_masked(destination[at.word + 1], static_cast<Word>(value >> stored), static_cast<Word>(at.mask() >> stored));
+    store_masked(detail::as_word(destination[at.word + 1]), static_cast<Word>(value >> stored),
+                 static_cast<Word>(at.mask() >> stored));
   }
 }
 

@@ -11,6 +11,14 @@ struct only_on_host {
   bool operator()(int64_t i) const { return i > 0; }
 };
 
+struct only_on_gpu {
+  __device__ bool operator()(int64_t i) const { return i > 0; }
+};
+
+struct fraction {
+  __host__ __device__ double operator()(int64_t) const { return 0.5; }
+};
+
 struct on_bools {
   __host__ __device__ bool operator()(bool a) const { return !a; }
 };
@@ -30,7 +38,7 @@ void use(device const& gpu, bit_span<uint32_t const> in, bit_span<uint32_t> out,
 #elif MISTAKE == 6   // bitspan: expected a mask. view words as bit_span
   fill(gpu, out.words(), true);
 #elif MISTAKE == 7   // bitspan: a word is an unsigned integer of 8, 32 or 64 bits
-  bit_span const signed_words{on_gpu};
+  bit_span const not_words{device_span<float>{}};
 #elif MISTAKE == 8   // bitspan: bytes have no exact atomic
   from_indices(gpu, on_gpu, bit_span<uint8_t>{});
 #elif MISTAKE == 9   // bitspan: the operator must take and return the destination's words
@@ -45,11 +53,28 @@ void use(device const& gpu, bit_span<uint32_t const> in, bit_span<uint32_t> out,
   bit_span<uint32_t const> const dangling{std::vector<uint32_t>(4), 0, 100};
 #elif MISTAKE == 14  // bitspan: the values and the destination have different element types
   compact(gpu, in, on_gpu, device_span<float>{});
+#elif MISTAKE == 16  // calling a __device__ function.*only_on_gpu
+  pack_if(host, out, only_on_gpu{});
+#elif MISTAKE == 17  // bitspan: this call works on integers, but the callable returns a floating-point value
+  gpu.sum(10, fraction{});
+#elif MISTAKE == 18  // bitspan: this call works on integers
+  host.reduce(10, 0, std::plus{}, fraction{});
+#elif MISTAKE == 19  // bitspan: the mask is a temporary
+  std::vector<uint64_t> storage(100);
+  build_rank_index(host, host_mask<>{10}, storage);
+#elif MISTAKE == 20  // bits.*deleted function
+  auto const dangling = host_mask<>{10}.bits();
+#elif MISTAKE == 21  // a_verb_takes_an_executor_first
+  copy(in, out);
 #endif
 }
 
 __global__ void kernel(bit_span<uint32_t> out) {
 #if MISTAKE == 15  // calling a __host__ function.*only_on_host
   pack_if(warp, out, only_on_host{});
+#elif MISTAKE == 22  // calling a __host__ function.*only_on_host
+  pack_if(thread, out, only_on_host{});
+#elif MISTAKE == 23  // identifier .*host. is undefined in device code
+  fill(host, out, true);
 #endif
 }

@@ -30,8 +30,8 @@ installed() {
   configure_bitspan
   "$CMAKE" --install bitspan-build --prefix first
   mv first "moved prefix"
-  consume -DROUTE=package -DWITH_CUDA=ON -DWANTED_VERSION="$VERSION" -DCMAKE_PREFIX_PATH="$work/moved prefix"
-  if "$CMAKE" -S consumer -B build -DWANTED_VERSION=0.0 2>refusal; then return 1; fi
+  consume -DROUTE=package -DWITH_CUDA=ON -DWANTED_VERSION=0.1 -DCMAKE_PREFIX_PATH="$work/moved prefix"
+  if "$CMAKE" -S consumer -B build -DWANTED_VERSION=0.99 2>refusal; then return 1; fi
   grep "version: $VERSION" refusal
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // Masks past 2^32 bits. The model is a short list of set positions.
+#include <limits>
 #include <set>
 
 #include "../support/scenarios.hpp"
@@ -152,6 +153,23 @@ TEST_CASE("five pieces of 250 million bits (cuDF 10344)", "[huge]") {
   REQUIRE(s.run(verb::concatenate{}, s.list(pieces), bitspan::counted(bitspan::bit_span{out})) == 5 * (piece - 1));
   for (int64_t i = 0; i < 5; ++i) {
     REQUIRE(s.run(verb::find_first{}, bitspan::bit_span{out, i * piece, 5 * piece}, false).value() == piece - 1);
+  }
+}
+
+TEST_CASE("absent masks that no memory could hold", "[huge]") {
+  whole_processor s;
+  for (int64_t const size : {int64_t{1} << 48, (int64_t{1} << 62) + 5, std::numeric_limits<int64_t>::max()}) {
+    auto const all = bitspan::bit_span<uint32_t const>::absent(size);
+    REQUIRE(s.run(verb::count{}, all) == size);
+    REQUIRE(s.run(verb::all{}, all));
+    REQUIRE(s.run(verb::equal{}, all, all));
+    REQUIRE(s.run(verb::find_last{}, all).value() == size - 1);
+    for (int64_t const n : {2, 20}) {
+      auto const counts = s.values(std::vector<int64_t>(n));
+      std::vector const masks(n, all);
+      s.run(verb::count_each{}, s.list(masks), counts.out());
+      counts.require_holds(std::vector(n, size));
+    }
   }
 }
 

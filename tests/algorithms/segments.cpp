@@ -87,6 +87,19 @@ TEST_CASE("long segments among tiny ones", "[segments]") {
   }
 }
 
+TEST_CASE("a few long segments", "[segments]") {
+  whole_processor s;
+  auto const in = s.input(tabulate(2'500'000, [&](int64_t i) { return i < 1'200'000 || s.random.below(2) == 0; }));
+  std::vector<int32_t> const offsets{7, 7, 1'100'000, 1'100'003, 2'499'999};
+  auto const counts = s.values(std::vector<int32_t>(4, -7));
+  s.run(verb::segmented_count{}, in.in(), s.values(offsets).in(), counts.out());
+  counts.require_holds(
+      tabulate<int32_t>(4, [&](int64_t i) { return ones(part(in.bits, offsets[i], offsets[i + 1])); }));
+  auto const flags = s.values(model(4, 0xAA));
+  s.run(verb::segmented_all{}, in.in(), s.values(offsets).in(), flags.out());
+  flags.require_holds({1, 1, 1, 0});
+}
+
 TEST_EVERYWHERE("push_down_nulls and spread", "[segments]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const offsets = ragged_offsets(s.random, s.size);

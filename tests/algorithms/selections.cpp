@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: Apache-2.0
-#include <array>
 #include <limits>
 #include <utility>
 
@@ -109,15 +108,30 @@ TEST_EVERYWHERE("compact and expand of values", "[selections]") {
   });
 }
 
-TEST_CASE("expand of values that fill no 16-byte store", "[selections]") {
-  using triple = std::array<int16_t, 3>;
-  for_each_scenario<whole_processor>([](auto& s) {
-    auto const in = s.input();
-    auto const numbered = [](int64_t i) { return triple{1, static_cast<int16_t>(i), -1}; };
-    auto const few = tabulate<triple>(ones(in.bits), numbered);
-    auto const spread = s.values(tabulate<triple>(s.size, numbered));
-    REQUIRE(s.run(verb::expand{}, in.in(), s.values(few).in(), spread.out()) == length(few));
-    spread.require_holds(expanded(in.bits, few));
+template <class T>
+struct three_of {
+  T a, b, c;
+};
+
+template <class T, class Scenario>
+void require_moves_of_triples(Scenario& s) {
+  using triple = three_of<T>;
+  auto const in = s.input();
+  auto const numbered = [](int64_t i) { return triple{1, static_cast<T>(i), static_cast<T>(i >> 8)}; };
+  auto const all = tabulate<triple>(s.size, numbered);
+  auto const few = kept(in.bits, all, std::vector<triple>(ones(in.bits)));
+  auto const compacted = s.values(std::vector<triple>(few.size()));
+  REQUIRE(s.run(verb::compact{}, in.in(), s.values(all).in(), compacted.out()) == length(few));
+  compacted.require_holds(few);
+  auto const spread = s.values(all);
+  REQUIRE(s.run(verb::expand{}, in.in(), compacted.in(), spread.out()) == length(few));
+  spread.require_holds(expanded(in.bits, few));
+}
+
+TEST_EVERYWHERE("compact and expand of values of 3 and 12 bytes", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    require_moves_of_triples<uint8_t>(s);
+    require_moves_of_triples<int32_t>(s);
   });
 }
 

@@ -5,6 +5,8 @@
 
 #include "common/side.hpp"
 
+#include <cuda_runtime_api.h>
+
 #include <catch2/catch_test_macros.hpp>
 
 namespace formats::inline SIDE {
@@ -17,8 +19,20 @@ inline void require_side() {
 }
 
 /// Fresh memory of this side: `test_memory space; context ctx{space};`.
-struct test_memory : side_memory {
-  test_memory() { require_side(); }
+#ifdef FORMATS_ON_DEVICE
+/// It is on a stream that waits for no other, so work that strays to a default stream is out of order.
+struct test_memory : device_memory {
+  test_memory() : device_memory{stream_of_the_tests()} {}
+
+  static cudaStream_t stream_of_the_tests() {
+    require_side();
+    static cudaStream_t stream = nullptr;
+    if (stream == nullptr) REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+    return stream;
+  }
 };
+#else
+using test_memory = host_memory;
+#endif
 
 }  // namespace formats::inline SIDE

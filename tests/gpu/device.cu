@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// What only the `device` executor has: streams, scratch, graphs and owned masks.
+// What only the `device` executor has: streams, graphs and owned masks.
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <map>
 
 #include "../support/gpu_sides.cuh"
 
@@ -10,13 +9,6 @@ namespace test {
 
 using namespace bitspan;
 using Catch::Matchers::ContainsSubstring;
-
-template <class T>
-T fetched(T const* on_gpu) {
-  T value{};
-  gpu_side::move(&value, on_gpu, sizeof value);
-  return value;
-}
 
 TEST_CASE_METHOD(gpu_side, "33 bits in a fresh mask (cuDF 8873)", "[device]") {
   device_mask mask{gpu, 33};
@@ -34,38 +26,13 @@ TEST_CASE_METHOD(gpu_side, "a graph gives fresh results each time it runs", "[de
   REQUIRE(fetched(result) == 4'999'001);
 }
 
-TEST_CASE("all device memory comes from the caller's allocator, and none in async calls", "[device]") {
-  auto const stream = make_stream();
-  std::map<void*, size_t> live;
-  int allocations = 0;
-  device_allocator const counting{[&](size_t bytes, cudaStream_t on) {
-                                    void* const memory = device_allocator{}.allocate(bytes, on);
-                                    allocations += on == stream.get();
-                                    return live.emplace(memory, bytes).first->first;
-                                  },
-                                  [&](void* memory, size_t bytes, cudaStream_t on) {
-                                    if (live[memory] == bytes) live.erase(memory);
-                                    device_allocator{}.deallocate(memory, bytes, on);
-                                  }};
-  {
-    device const gpu{stream.get(), counting};
-    device_mask out{gpu, 3'000, false};
-    std::vector const pieces(1'000, bit_span<uint32_t const>::absent(3));
-    REQUIRE_THROWS_WITH(concatenate(gpu.async(), pieces, out), ContainsSubstring("reserve(1000)"));
-    gpu.reserve(1'000);
-    int const before = allocations;
-    concatenate(gpu.async(), pieces, out);
-    REQUIRE(all(gpu, out));
-    REQUIRE(allocations == before);
-    REQUIRE(live.size() == static_cast<size_t>(before));
-    REQUIRE(before > 1);
-  }
-  REQUIRE(live.empty());
-}
-
 TEST_CASE_METHOD(gpu_side, "host memory and CUDA errors throw", "[device]") {
   REQUIRE_THROWS_WITH(count(gpu, host_mask{10}), ContainsSubstring("host memory given to the device executor"));
   REQUIRE_THROWS_AS(device_mask(gpu, int64_t{1} << 50), cuda_error);
+  if (int reaches = 0; cudaDeviceGetAttribute(&reaches, cudaDevAttrPageableMemoryAccess, 0), reaches == 0) {
+    int64_t on_the_stack = 0;
+    REQUIRE_THROWS_WITH(gpu.async(&on_the_stack), ContainsSubstring("host memory that the GPU cannot write"));
+  }
   REQUIRE(count(gpu, device_mask{gpu, 10, true}) == 10);
 }
 
@@ -93,6 +60,21 @@ TEST_CASE_METHOD(gpu_side, "warps write disjoint ranges that share words", "[dev
   REQUIRE(count(gpu, mask) == 6 * 8 * 200);
 }
 
+/// Each lane writes one word, and the count follows with no barrier between.
+__global__ void write_then_count(span<uint32_t> words, int64_t* result) {
+  if (block.rank() >= 512) __nanosleep(20'000);
+  words[block.rank()] = 7;
+  int64_t const ones = count(block, bit_span{words});
+  if (block.rank() == 0) *result = ones;
+}
+
+TEST_CASE_METHOD(gpu_side, "a group's verb sees what its lanes have just written", "[device]") {
+  device_mask mask{gpu, 32 * 1024, false};
+  auto* const result = fresh_results<int64_t>(1);
+  write_then_count<<<1, 1024, 0, stream.get()>>>(mask.words(), result);
+  REQUIRE(fetched(result) == 3 * 1024);
+}
+
 /// The members of ArrowDeviceArray and ArrowSchema that the views read.
 struct arrow_column {
   struct {
@@ -100,6 +82,7 @@ struct arrow_column {
     void const** buffers;
     void const* release;
   } array;
+  int64_t device_id;
   int32_t device_type;
   void* sync_event;
   char const* format;
@@ -115,8 +98,10 @@ TEST_CASE_METHOD(gpu_side, "a view of an Arrow device array waits for its event"
   check_cuda(cudaEventRecord(ready, producer.stream.get()));
   void const* buffers[]{validity.words().data(), nullptr};
   auto* const event = static_cast<void*>(&ready);
-  arrow_column const column{{100, -1, 13, 2, buffers, event}, 2, event, "i", event};
+  arrow_column column{{100, -1, 13, 2, buffers, event}, gpu.ordinal(), 2, event, "i", event};
   REQUIRE(count(gpu, arrow_validity(gpu, column, column)) == 100);
+  column.device_id += 1;
+  REQUIRE_THROWS_WITH(arrow_validity(gpu, column, column), ContainsSubstring("the Arrow array is on GPU"));
   check_cuda(cudaEventDestroy(ready));
 }
 

@@ -27,19 +27,40 @@ inline std::shared_ptr<CUstream_st> make_stream() {
   return {stream, cudaStreamDestroy};
 }
 
-/// Captures what `enqueue` puts on the stream, runs it `times` over, and waits.
+/// A stream that waits for no other.
+inline std::shared_ptr<CUstream_st> make_free_stream() {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return {stream, cudaStreamDestroy};
+}
+
+/// What `enqueue` puts on the stream, as a graph that can be launched. The captured graph itself is gone by then.
 template <class Enqueue>
-void run_as_graph(cudaStream_t stream, Enqueue const& enqueue, int times = 1) {
+std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, Enqueue const& enqueue,
+                                        cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t runnable = nullptr;
-  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  check_cuda(cudaStreamBeginCapture(stream, mode));
   enqueue();
   check_cuda(cudaStreamEndCapture(stream, &graph));
   check_cuda(cudaGraphInstantiate(&runnable, graph));
-  for (int i = 0; i < times; ++i) check_cuda(cudaGraphLaunch(runnable, stream));
-  check_cuda(cudaStreamSynchronize(stream));
-  check_cuda(cudaGraphExecDestroy(runnable));
   check_cuda(cudaGraphDestroy(graph));
+  return {runnable, cudaGraphExecDestroy};
+}
+
+/// Captures what `enqueue` puts on the stream, runs it `times` over, and waits.
+template <class Enqueue>
+void run_as_graph(cudaStream_t stream, Enqueue const& enqueue, int times = 1) {
+  auto const graph = capture(stream, enqueue);
+  for (int i = 0; i < times; ++i) check_cuda(cudaGraphLaunch(graph.get(), stream));
+  check_cuda(cudaStreamSynchronize(stream));
+}
+
+template <class T>
+T fetched(T const* on_gpu) {
+  T value{};
+  check_cuda(cudaMemcpy(&value, on_gpu, sizeof value, cudaMemcpyDefault));
+  return value;
 }
 
 struct gpu_side {
@@ -75,8 +96,6 @@ struct device_side : gpu_side {
 };
 
 struct graph_side : gpu_side {
-  graph_side() { gpu.reserve(20'000); }
-
   template <class Verb, class... Arguments>
   auto run(Verb verb, Arguments... arguments) const {
     using Result = decltype(verb(gpu, arguments...));
@@ -130,7 +149,7 @@ struct group_side : gpu_side {
   }
 };
 
-using thread_side = group_side<bitspan::host_executor, 1>;
+using thread_side = group_side<bitspan::thread_executor, 1>;
 using warp_side = group_side<bitspan::warp_executor, 32>;
 using block_side = group_side<bitspan::block_executor, 16, 6>;
 

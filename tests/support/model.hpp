@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <random>
+#include <string>
 #include <vector>
 
 namespace test {
@@ -69,6 +71,14 @@ template <class T>
 int64_t first_difference(std::vector<T> const& a, std::vector<T> const& b) {
   return a == b ? -1 : std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
 }
+
+inline int64_t setting(char const* variable, int64_t fallback) {
+  char const* const text = std::getenv(variable);
+  return text == nullptr ? fallback : std::stoll(text);
+}
+
+/// BITSPAN_TEST_EVERY=n keeps every nth case or turn, for slow tools such as compute-sanitizer.
+inline int64_t turns(int64_t usual) { return (usual - 1) / setting("BITSPAN_TEST_EVERY", 1) + 1; }
 
 /// Seeded random test data.
 class dice {

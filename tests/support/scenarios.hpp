@@ -5,7 +5,6 @@
 #pragma once
 
 #include <catch2/catch_template_test_macros.hpp>
-#include <cstdlib>
 #include <tuple>
 
 #include "buffers.hpp"
@@ -88,8 +87,7 @@ void for_each_scenario(Body const& body, depth how_deep = depth::ranges) {
   using Side = typename Scenario::side_type;
   constexpr int in_width = width<typename Scenario::in_word>;
   constexpr int out_width = width<typename Scenario::out_word>;
-  char const* const setting = std::getenv("BITSPAN_TEST_EVERY");
-  int64_t const every = setting == nullptr ? 1 : std::stoll(setting);
+  int64_t const every = setting("BITSPAN_TEST_EVERY", 1);
   int64_t turn = 0;
   Scenario s;
   auto const visit = [&](int64_t size, int64_t in_phase, int64_t out_phase, int64_t where) {

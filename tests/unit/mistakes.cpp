@@ -46,6 +46,9 @@ TEST_CASE("mistakes throw and write nothing", "[mistakes]") {
   REFUSED(compact(host, a, numbers, numbers), "overlaps");
   REFUSED(concatenate(host, std::vector{a}, a), "overlaps");
 
+  REFUSED(copy_each(host, std::vector{a, a}, std::vector{all.slice(299, 399), b}), "two destinations");
+  REFUSED(copy_each(host, std::vector{a, b}, std::vector{all.slice(150, 250), all.slice(400, 500)}), "overlaps");
+
   REFUSED(fill(host, a.absent(5), true), "the destination is an absent mask");
   REFUSED(count(host, bit_span{device_span<uint32_t>{words.data(), 16}}), "device memory given to the host executor");
   std::vector<int8_t> narrow(512);

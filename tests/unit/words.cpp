@@ -68,6 +68,21 @@ TEMPLATE_TEST_CASE("a word at any bit touches exactly the words that hold it", "
   SUCCEED();
 }
 
+TEMPLATE_TEST_CASE("a word that the range does not have touches nothing", "[words]", uint8_t, uint32_t, uint64_t) {
+  watched<TestType> const words{std::vector<TestType>(9, 0x55), {}};
+  auto const require_nothing = [&](auto index, int64_t begin, int64_t end) {
+    REQUIRE(get_mask_offset_word(words, index, begin, end) == 0);
+    set_mask_offset_word(words, index, begin, end, 1);
+    REQUIRE(words.touched.empty());
+  };
+  for (int64_t const index : {int64_t{-1}, INT64_MIN, int64_t{1} << 58, int64_t{1} << 59, int64_t{1} << 61, INT64_MAX})
+    require_nothing(index, 3, 70);
+  require_nothing(UINT64_MAX, 3, 70);
+  require_nothing(0, -1, 70);
+  require_nothing(0, INT64_MAX, INT64_MIN);
+  REQUIRE(set_least_significant_bits<TestType>(int64_t{1} << 32) == static_cast<TestType>(~TestType{0}));
+}
+
 TEST_CASE("ranges that end with their buffer (cuDF 9196)", "[words]") {
   watched<uint32_t> const source{std::vector<uint32_t>(257, 0x55555555), {}};
   REQUIRE(get_mask_offset_word(source, 0, 512, 512) == 0);

@@ -19,13 +19,7 @@
 
 namespace formats::inline SIDE {
 
-#ifdef FORMATS_ON_DEVICE
-/// An executor takes a millisecond to set up, so a thread's readers and writers share one, as they do its stream.
-inline bitspan::device const& gpu_of_this_thread() {
-  thread_local bitspan::device const gpu{cudaStreamPerThread};
-  return gpu;
-}
-#else
+#ifndef FORMATS_ON_DEVICE
 /// The library's `host` is one thread. This gives each core some of the groups that a GPU would run at once.
 struct cpu_executor : bitspan::host_executor {
   template <class State = void, class F>
@@ -59,7 +53,7 @@ struct context {
 
   memory& space;
 #ifdef FORMATS_ON_DEVICE
-  bitspan::device const& on = gpu_of_this_thread();
+  bitspan::device on{space.stream()};
 #else
   cpu_executor on;
 #endif

@@ -13,19 +13,24 @@ namespace formats {
 /// From this many bytes on, a text is worth a warp.
 inline constexpr int64_t long_text = 256;
 
-/// All threads of the group call it. The spans have one size and do not overlap.
+/// By one thread. The spans have one size and do not overlap.
+BITSPAN_HOST_DEVICE inline void copy_bytes(bytes_view from, span<uint8_t> to) {
+#ifdef __CUDA_ARCH__  // The stores of a lone thread cost the same whatever their size.
+  int64_t const size = from.ssize();
+  int64_t at = 0;
+  for (; at < size && reinterpret_cast<std::uintptr_t>(&to[at]) % 4 != 0; ++at) to[at] = from[at];
+  for (; at + 4 <= size; at += 4) view_as<uint32_t>(to.subspan(at, 4))[0] = load_unaligned<uint32_t>(from, at);
+  for (; at < size; ++at) to[at] = from[at];
+#else
+  if (!from.empty()) std::memcpy(to.first(from.size()).data(), from.data(), from.size());
+#endif
+}
+
+/// The same by a group, all of whose threads call it.
 template <class Group>
 BITSPAN_HOST_DEVICE void copy_bytes(Group group, bytes_view from, span<uint8_t> to) {
   if constexpr (Group::is_serial) {
-#ifdef __CUDA_ARCH__  // The stores of a lone thread cost the same whatever their size.
-    int64_t const size = from.ssize();
-    int64_t at = 0;
-    for (; at < size && reinterpret_cast<std::uintptr_t>(&to[at]) % 4 != 0; ++at) to[at] = from[at];
-    for (; at + 4 <= size; at += 4) view_as<uint32_t>(to.subspan(at, 4))[0] = load_unaligned<uint32_t>(from, at);
-    for (; at < size; ++at) to[at] = from[at];
-#else
-    if (!from.empty()) std::memcpy(to.first(from.size()).data(), from.data(), from.size());
-#endif
+    copy_bytes(from, to);
   } else if (from.ssize() < long_text) {
     group.for_each(from.ssize(), [&](int64_t i) { to[i] = from[i]; });
   } else {
@@ -47,7 +52,7 @@ BITSPAN_HOST_DEVICE void for_each_text(Group group, int64_t count, SizeAt const&
   for (int64_t first = group.rank() - warp.rank(); first < count; first += group.size()) {
     int64_t const i = first + warp.rank();
     bool const is_long = !Group::is_serial && i < count && size_at(i) >= long_text;
-    if (i < count && !is_long) use(bitspan::host, i);
+    if (i < count && !is_long) use(group.alone(), i);
     for (uint32_t waiting = warp.ballot(is_long); waiting != 0; waiting &= waiting - 1) {
       use(warp, first + bitspan::lowest_set_bit(waiting));
     }

@@ -29,19 +29,21 @@ bool has_gpu() {
   return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
 }
 
+device_memory::device_memory() : device_memory{cudaStreamPerThread} {}
+
 void device_memory::zero(span<uint8_t> bytes) {
-  if (!bytes.empty()) check(cudaMemsetAsync(bytes.data(), 0, bytes.size(), cudaStreamPerThread));
+  if (!bytes.empty()) check(cudaMemsetAsync(bytes.data(), 0, bytes.size(), stream()));
 }
 
 void device_memory::send(bytes_view from, span<uint8_t> to) {
   if (from.size() != to.size()) throw std::invalid_argument{"copy between spans of different sizes"};
   if (from.empty()) return;
-  check(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, cudaStreamPerThread));
+  check(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream()));
 }
 
 void device_memory::copy(bytes_view from, span<uint8_t> to) {
   send(from, to);
-  if (!from.empty()) check(cudaStreamSynchronize(cudaStreamPerThread));
+  if (!from.empty()) check(cudaStreamSynchronize(stream()));
 }
 
 void* device_memory::acquire(std::size_t bytes) {
@@ -51,7 +53,7 @@ void* device_memory::acquire(std::size_t bytes) {
 }
 
 void device_memory::release(void* data, std::size_t /*bytes*/) noexcept {
-  cudaStreamSynchronize(cudaStreamPerThread);
+  cudaStreamSynchronize(stream());
   cudaFree(data);
 }
 
@@ -61,7 +63,9 @@ std::shared_ptr<void> device_memory::acquire_staging(std::size_t bytes) {
   return {data, cudaFreeHost};
 }
 
-pooled_device_memory::pooled_device_memory() {
+pooled_device_memory::pooled_device_memory() : pooled_device_memory{cudaStreamPerThread} {}
+
+pooled_device_memory::pooled_device_memory(cudaStream_t stream) : device_memory{stream} {
   int device = 0;
   cudaMemPool_t pool = nullptr;
   uint64_t keep = ~uint64_t{0};
@@ -72,7 +76,7 @@ pooled_device_memory::pooled_device_memory() {
 
 pooled_device_memory::~pooled_device_memory() {
   for (auto const& [size, blocks] : spare_) {
-    for (void* const block : blocks) cudaFreeAsync(block, cudaStreamPerThread);
+    for (void* const block : blocks) cudaFreeAsync(block, stream());
   }
 }
 
@@ -84,7 +88,7 @@ void* pooled_device_memory::acquire(std::size_t bytes) {
     found->second.pop_back();
     spare_bytes_ -= bytes;
   } else {
-    check(cudaMallocAsync(&data, bytes, cudaStreamPerThread));
+    check(cudaMallocAsync(&data, bytes, stream()));
   }
   return data;
 }
@@ -95,7 +99,7 @@ void pooled_device_memory::release(void* data, std::size_t bytes) noexcept {
     spare_[bytes].push_back(data);
     spare_bytes_ += bytes;
   } else {
-    cudaFreeAsync(data, cudaStreamPerThread);
+    cudaFreeAsync(data, stream());
   }
 }
 

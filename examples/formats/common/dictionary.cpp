@@ -63,7 +63,7 @@ BITSPAN_HOST_DEVICE insertions insert_rows(Group group, hash_table const& table,
   };
   auto const insert_numbers = [&](auto values) {
     group.for_each(count,
-                   [&](int64_t at) { insert(bitspan::host, [&](int64_t row) { return values[row]; }, begin + at); });
+                   [&](int64_t at) { insert(group.alone(), [&](int64_t row) { return values[row]; }, begin + at); });
   };
   int64_t const width = rows.type.id == type_id::fixed_binary ? 0 : rows.type.width();
   if (width == 4) {

@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+struct CUstream_st;  // What a cudaStream_t points to.
+
 namespace formats {
 
 template <class T>
@@ -25,6 +27,8 @@ class memory {
   virtual ~memory() = default;
 
   virtual bool on_device() const = 0;
+  /// On the GPU, the stream of its operations, and of the readers and writers that use it.
+  virtual CUstream_st* stream() const { return nullptr; }
   virtual void zero(span<uint8_t> bytes) = 0;
   /// Between this space and the host's, or within it. Host bytes are free for use when the call returns.
   virtual void copy(bytes_view from, span<uint8_t> to) = 0;
@@ -119,10 +123,15 @@ class host_memory : public memory {
   void release(void* data, std::size_t bytes) noexcept override;
 };
 
-/// The current GPU's memory, used on the calling thread's default stream. Every buffer is one cudaMalloc.
+/// The current GPU's memory, used on a stream that must outlive it. Every buffer is one cudaMalloc.
 class device_memory : public memory {
  public:
+  /// On the calling thread's default stream.
+  device_memory();
+  explicit device_memory(CUstream_st* stream) : stream_{stream} {}
+
   bool on_device() const override { return true; }
+  CUstream_st* stream() const override { return stream_; }
   void zero(span<uint8_t> bytes) override;
   void send(bytes_view from, span<uint8_t> to) override;
   void copy(bytes_view from, span<uint8_t> to) override;
@@ -131,12 +140,16 @@ class device_memory : public memory {
   void* acquire(std::size_t bytes) override;
   void release(void* data, std::size_t bytes) noexcept override;
   std::shared_ptr<void> acquire_staging(std::size_t bytes) override;
+
+ private:
+  CUstream_st* stream_;
 };
 
 /// The same from CUDA's stream-ordered pool, which neither waits for the GPU nor gives memory back.
 class pooled_device_memory : public device_memory {
  public:
   pooled_device_memory();
+  explicit pooled_device_memory(CUstream_st* stream);
   ~pooled_device_memory() override;
 
  protected:

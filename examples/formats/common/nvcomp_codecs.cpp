@@ -75,7 +75,7 @@ std::vector<int64_t> compress(memory& space, std::vector<codec_job> const& jobs)
   auto const run = [&](auto const& size_of_scratch, auto const& launch) {
     auto const scratch = scratch_for(space, all, size_of_scratch);
     check(launch(all.inputs, all.input_sizes, all.largest, all.count, scratch.view().data(), scratch.view().size(),
-                 all.outputs, all.written.view().data(), {}, all.statuses.view().data(), cudaStreamPerThread));
+                 all.outputs, all.written.view().data(), {}, all.statuses.view().data(), space.stream()));
     return all.results();
   };
   return jobs.front().kind == codec::zstd
@@ -89,7 +89,7 @@ std::vector<int64_t> decompress(memory& space, std::vector<codec_job> const& job
     auto const scratch = scratch_for(space, all, size_of_scratch);
     check(launch(all.inputs, all.input_sizes, all.output_sizes, all.written.view().data(), all.count,
                  scratch.view().data(), scratch.view().size(), all.outputs, {}, all.statuses.view().data(),
-                 cudaStreamPerThread));
+                 space.stream()));
     return all.results();
   };
   return jobs.front().kind == codec::zstd

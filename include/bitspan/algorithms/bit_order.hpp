@@ -59,7 +59,7 @@ BITSPAN_HOST_DEVICE void require_same_start_or_apart(bit_span<In> in, bit_span<O
 }  // namespace detail
 
 /// Writes the mask to exactly as many bytes as hold it. The last byte is padded with zeros.
-template <class On, class Mask, class Bytes>
+template <class On, class Mask, class Bytes, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void to_msb_first(On const& on, Mask const& mask, Bytes&& bytes) {
   auto const from = detail::input(on, mask);
   auto const to = detail::bytes_as_bits(detail::output_values(on, bytes));
@@ -70,7 +70,7 @@ BITSPAN_HOST_DEVICE void to_msb_first(On const& on, Mask const& mask, Bytes&& by
 }
 
 /// Fills `out` from `bytes`, which must hold that many bits after their first `skip`.
-template <class On, class Bytes, class Out>
+template <class On, class Bytes, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto from_msb_first(On const& on, Bytes const& bytes, Out&& out, int64_t skip = 0) {
   auto const all = detail::bytes_as_bits(detail::input_values(on, bytes));
   auto const to = detail::output(on, out);

@@ -35,7 +35,7 @@ BITSPAN_HOST_DEVICE void require_disjoint(Mask mask, In values, Out out) {
 
 /// Writes the values whose bit is set to the start of `out`, in order, as far as they fit. Returns how many there
 /// are. `values` and `out` are both spans or both masks; the rest of a span stays, and the rest of a mask is cleared.
-template <class On, class Mask, class Values, class Out>
+template <class On, class Mask, class Values, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto compact(On const& on, Mask const& mask, Values const& values, Out&& out) {
   auto const bits = detail::input(on, mask);
   if constexpr (detail::is_mask<Values const>) {

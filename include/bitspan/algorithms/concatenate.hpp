@@ -2,7 +2,6 @@
 #pragma once
 
 #include "../detail/lists.hpp"
-#include "../executors/host.hpp"
 #include "../offsets.hpp"
 #include "copy.hpp"
 
@@ -115,10 +114,19 @@ struct concatenate_job {
   }
 };
 
-template <class View>
+/// No size counts for more than one bit too many, so their sum cannot overflow. For a call that can throw, a bad piece
+/// has that size, which spoils the sum.
+template <class View, class Word>
 struct size_of_piece {
   span<View const> pieces;
-  BITSPAN_HOST_DEVICE int64_t operator()(int64_t i) const { return pieces[i].size(); }
+  bit_span<Word> out;
+  bool can_throw;
+
+  BITSPAN_HOST_DEVICE int64_t operator()(int64_t i) const {
+    View const piece = pieces[i];
+    bool const is_bad = can_throw && !(detail::is_for_gpu(piece) && detail::are_apart(piece, out));
+    return is_bad ? out.size() + 1 : detail::min(piece.size(), out.size() + 1);
+  }
 };
 
 template <class View>
@@ -126,13 +134,9 @@ struct record_piece {
   span<View const> pieces;
   span<placed_piece> out;
   BITSPAN_HOST_DEVICE void operator()(int64_t i, int64_t start, int64_t size) const {
-    out[i] = detail::placed(pieces[i], start + size);
+    out[i] = detail::placed(detail::is_for_gpu(pieces[i]) ? pieces[i] : View{}, start + size);
   }
 };
-
-BITSPAN_HOST_DEVICE inline void require_total(int64_t total, int64_t size) {
-  require(total == size, "bitspan: the pieces have %lld bits, but the destination has %lld", total, size);
-}
 
 /// Checks a visible list, and in the same pass fills `places`, if it is given.
 template <class On, class View, class Word>
@@ -142,10 +146,10 @@ BITSPAN_HOST_DEVICE void check_pieces(On const& on, mask_list<View> list, bit_sp
   list.check_each(on, [&](int64_t i) {
     View const piece = list.items[i];
     detail::require_apart(piece, out);
-    total += piece.size();
+    total += detail::min(piece.size(), no_limit - total);
     if (!places.empty()) places[i] = detail::placed(piece, total);
   });
-  require_total(total, out.size());
+  require(total == out.size(), "bitspan: the pieces have %lld bits, but the destination has %lld", total, out.size());
 }
 
 template <class Out, class Device, class View, class Word>
@@ -164,17 +168,19 @@ auto concatenate_on_device(Device const& gpu, mask_list<View> list, bit_span<Wor
     detail::check_pieces(gpu, list, out, pieces.items);
     return run(pieces);
   }
-  span<uint64_t> const space = gpu.list_space(n).first(n * bytes_in<placed_piece> / 8);
-  span<placed_piece> const pieces{reinterpret_cast<placed_piece*>(space.data()), n};
   if (list.is_visible) {
-    gpu.upload(space, [&](void* to) { detail::check_pieces(gpu, list, out, {static_cast<placed_piece*>(to), n}); });
-  } else if constexpr (Device::waits) {
-    require_total(gpu.exclusive_scan(n, size_of_piece<View>{list.items}, record_piece<View>{list.items, pieces}),
-                  out.size());
-  } else {
-    gpu.async().exclusive_scan(n, size_of_piece<View>{list.items}, record_piece<View>{list.items, pieces});
+    auto const write = [&](span<placed_piece> places) { detail::check_pieces(gpu, list, out, places); };
+    return run(span<placed_piece const>{gpu.template upload<placed_piece>(n, write).items()});
   }
-  return run(span<placed_piece const>{pieces});
+  auto const places = gpu.template list_space<placed_piece>(n);
+  size_of_piece<View, Word> const sizes{list.items, out, Device::waits};
+  record_piece<View> const record{list.items, places.items()};
+  if constexpr (!Device::waits) {
+    gpu.async().exclusive_scan(n, sizes, record);
+  } else if (gpu.exclusive_scan(n, sizes, record) != out.size()) {
+    detail::explain_mistake(gpu, list, [&](mask_list<View> seen) { detail::check_pieces(gpu, seen, out); });
+  }
+  return run(span<placed_piece const>{places.items()});
 }
 
 }  // namespace detail
@@ -182,10 +188,11 @@ auto concatenate_on_device(Device const& gpu, mask_list<View> list, bit_span<Wor
 /// Writes the pieces one after another. `pieces` is a container of bit_spans, whose sizes add up to that of `out`.
 /// If an asynchronous call finds that a list in device memory does not, it cuts the pieces short or pads with zeros.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Pieces, class Out>
+template <class On, class Pieces, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto concatenate(On const& on, Pieces const& pieces, Out&& out) {
   auto const list = detail::input_list(on, pieces);
   auto const to = detail::output(on, out);
+  detail::require_apart(list.items, to);
   if constexpr (On::space == memory_space::device) {
     return detail::concatenate_on_device<Out>(on, list, to);
   } else {

@@ -6,7 +6,7 @@
 BITSPAN_BEGIN_NAMESPACE
 
 /// Copies bits from any offset and word type to any other.
-template <class On, class In, class Out>
+template <class On, class In, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto copy(On const& on, In const& in, Out&& out) {
   auto from = detail::input(on, in);
   auto to = detail::output(on, out);

@@ -48,15 +48,17 @@ struct count_job {
 
 /// The number of set bits.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto count(On const& on, Mask const& mask) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto count(On const& on, Mask const& mask) {
   auto bits = detail::input(on, mask);
-  return on.total(detail::lanes_for(bits.size(), 512), detail::count_job<typename decltype(bits)::word_type>{bits});
+  // An absent mask can be longer than any sum of several blocks.
+  return on.total(bits.is_absent() ? 1 : detail::lanes_for(bits.size(), 512),
+                  detail::count_job<typename decltype(bits)::word_type>{bits});
 }
 
 /// The number of set bits before `position`, which may be the size.
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto rank(On const& on, Mask const& mask, int64_t position) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto rank(On const& on, Mask const& mask, int64_t position) {
   return bitspan::count(on, detail::input(on, mask).slice(0, position));
 }
 

@@ -123,7 +123,7 @@ struct expand_words {
 
 /// The inverse of `compact`: the set positions of `out` get the values in order, and the others get zero. Returns
 /// the number of set bits; those beyond the last value get zero too.
-template <class On, class Mask, class Values, class Out>
+template <class On, class Mask, class Values, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto expand(On const& on, Mask const& mask, Values const& values, Out&& out) {
   auto const bits = detail::input(on, mask);
   if constexpr (detail::is_mask<Values const>) {

@@ -40,7 +40,7 @@ struct fill_job : write_job<Counts, Word, constant_source> {
 }  // namespace detail
 
 /// Sets or clears every bit of `out`.
-template <class On, class Out>
+template <class On, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto fill(On const& on, Out&& out, bool value) {
   auto to = detail::output(on, out);
   using Job = detail::fill_job<detail::is_counted<detail::plain_t<Out>>, typename decltype(to)::word_type>;

@@ -67,7 +67,7 @@ BITSPAN_HOST_DEVICE void fill_rows(On const& on, bit_span<Word const> bits, int6
 ///
 /// `values` may be a `span_2d`. Then `mask` is one row's bits, for all rows, or a `span_2d` of words with a row for
 /// each, which holds at least as many bits as `values` has columns.
-template <class On, class Mask, class Values, class Value>
+template <class On, class Mask, class Values, class Value, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void fill_where_clear(On const& on, Mask const& mask, Values&& values, Value const& value) {
   if constexpr (!detail::has<detail::matrix_rows, Values>) {
     auto const all = detail::output_values(on, values);

@@ -55,7 +55,10 @@ BITSPAN_CALLS_EITHER_SIDE
 template <class Result, class On, class A, class B>
 BITSPAN_HOST_DEVICE auto mismatch(On const& on, bit_span<A const> a, bit_span<B const> b, bool backward,
                                   bool when_found) {
-  return on.first_hit(tiling<256>{a}.count(), mismatch_job<Result, A, B>{a, b, backward, when_found});
+  int64_t const tiles = tiling<256>{a}.count();
+  bool const is_uniform = a.is_absent() && b.is_absent();  // Then one tile tells, however long the masks are.
+  return on.first_hit(is_uniform ? detail::min<int64_t>(tiles, 1) : tiles,
+                      mismatch_job<Result, A, B>{a, b, backward, when_found});
 }
 
 template <class Result, class On, class Mask>
@@ -67,36 +70,36 @@ BITSPAN_HOST_DEVICE auto search(On const& on, Mask const& mask, bool value, bool
 }  // namespace detail
 
 /// The first position that holds `value`, as a `maybe_index`.
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto find_first(On const& on, Mask const& mask, bool value = true) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto find_first(On const& on, Mask const& mask, bool value = true) {
   return detail::search<maybe_index>(on, mask, value, false);
 }
 
 /// The last position that holds `value`, as a `maybe_index`.
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto find_last(On const& on, Mask const& mask, bool value = true) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto find_last(On const& on, Mask const& mask, bool value = true) {
   return detail::search<maybe_index>(on, mask, value, true);
 }
 
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto any(On const& on, Mask const& mask) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto any(On const& on, Mask const& mask) {
   return detail::search<bool>(on, mask, true, false, true);
 }
 
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto none(On const& on, Mask const& mask) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto none(On const& on, Mask const& mask) {
   return detail::search<bool>(on, mask, true, false, false);
 }
 
 /// True for an empty mask.
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto all(On const& on, Mask const& mask) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto all(On const& on, Mask const& mask) {
   return detail::search<bool>(on, mask, false, false, false);
 }
 
 /// Whether two masks of one size hold the same bits.
-template <class On, class A, class B>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto equal(On const& on, A const& a, B const& b) {
+template <class On, class A, class B, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto equal(On const& on, A const& a, B const& b) {
   auto const first = detail::input(on, a);
   auto const second = detail::input(on, b);
   detail::require_same_size(first.size(), second.size());

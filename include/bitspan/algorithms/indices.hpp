@@ -144,14 +144,14 @@ BITSPAN_HOST_DEVICE auto count_afterwards([[maybe_unused]] On const& on, [[maybe
 
 /// `f(position, rank)` for each set bit, in order only on `host`. Returns how many there are.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Mask, class F>
+template <class On, class Mask, class F, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto for_each_set_bit(On const& on, Mask const& mask, F const& f) {
   using Move = detail::call_move<decltype(on.template callable<void>(f))>;
   return detail::each_ranked_bit(on, detail::input(on, mask), Move{{detail::no_limit}, on.template callable<void>(f)});
 }
 
 /// Writes the positions of the set bits, in order, as far as they fit. Returns how many there are.
-template <class On, class Mask, class Indices>
+template <class On, class Mask, class Indices, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto to_indices(On const& on, Mask const& mask, Indices&& indices) {
   auto const bits = detail::input(on, mask);
   auto const out = detail::output_values(on, indices);
@@ -165,7 +165,7 @@ BITSPAN_HOST_DEVICE auto to_indices(On const& on, Mask const& mask, Indices&& in
 }
 
 /// `out[i] = mask[indices[i]]`, or clear for a null index.
-template <class On, class Mask, class Indices, class Out>
+template <class On, class Mask, class Indices, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto gather(On const& on, Mask const& mask, Indices const& indices, Out&& out) {
   auto const bits = detail::input(on, mask);
   auto const map = detail::input_values(on, indices);
@@ -179,7 +179,7 @@ BITSPAN_HOST_DEVICE auto gather(On const& on, Mask const& mask, Indices const& i
 
 /// `out[indices[i]] = mask[i]`, skipping null indices. Of two writes to one position, either may win.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Mask, class Indices, class Out>
+template <class On, class Mask, class Indices, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto scatter(On const& on, Mask const& mask, Indices const& indices, Out&& out) {
   auto const bits = detail::input(on, mask);
   auto const map = detail::input_values(on, indices);
@@ -194,7 +194,7 @@ BITSPAN_HOST_DEVICE auto scatter(On const& on, Mask const& mask, Indices const& 
 }
 
 /// Sets the bits that `indices` name, in any order, and clears the others.
-template <class On, class Indices, class Out>
+template <class On, class Indices, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto from_indices(On const& on, Indices const& indices, Out&& out) {
   auto const map = detail::input_values(on, indices);
   auto const to = detail::shared_output(on, out);

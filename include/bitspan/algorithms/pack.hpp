@@ -58,7 +58,7 @@ BITSPAN_HOST_DEVICE auto as_bytes(span<T> values) {
 
 /// `out[i] = predicate(i)`. The predicate is called once for each position, in any order.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Out, class Predicate>
+template <class On, class Out, class Predicate, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predicate) {
   auto to = detail::output(on, out);
   using Job = detail::pack_if_job<typename decltype(to)::word_type, decltype(on.template callable<bool>(predicate))>;
@@ -66,7 +66,7 @@ BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predi
 }
 
 /// `out[i] = bools[i] != 0`.
-template <class On, class Bools, class Out>
+template <class On, class Bools, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto pack(On const& on, Bools const& bools, Out&& out) {
   auto from = detail::as_bytes(detail::input_values(on, bools));
   auto to = detail::output(on, out);
@@ -77,7 +77,7 @@ BITSPAN_HOST_DEVICE auto pack(On const& on, Bools const& bools, Out&& out) {
 
 /// Inside a kernel: `out[position + r]` becomes the vote of lane `r`, unless that is past the end. Every lane of the
 /// group calls it with the same `position`. Other groups may store next to it meanwhile. It does not sync.
-template <class Group, class Out>
+template <class Group, class Out, detail::if_executor<Group> = 0>
 BITSPAN_HOST_DEVICE void store_ballot(Group group, Out&& out, int64_t position, bool vote) {
   auto to = detail::shared_output(group, out);
   auto const warp = group.subgroup();

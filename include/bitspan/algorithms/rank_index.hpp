@@ -51,9 +51,17 @@ struct rank_tables {
     }
   };
 
+  /// An entry of `samples` or `listed`. If the mask changed during the build, it may be anything.
+  BITSPAN_HOST_DEVICE int64_t as_block(uint32_t entry) const { return detail::min<int64_t>(entry, blocks() - 1); }
+  BITSPAN_HOST_DEVICE int64_t ones() const {
+    return detail::min(rank_at(blocks()), samples.ssize() * ones_per_sample - 1);
+  }
+
+  /// For a rank below `ones()`.
   BITSPAN_HOST_DEVICE stretch stretch_of(int64_t rank, int64_t ones) const {
     int64_t const sample = rank / ones_per_sample;
-    return {samples[sample], (sample + 1) * ones_per_sample < ones ? samples[sample + 1] : blocks() - 1};
+    return {as_block(samples[sample]),
+            (sample + 1) * ones_per_sample < ones ? as_block(samples[sample + 1]) : blocks() - 1};
   }
 };
 
@@ -84,8 +92,8 @@ struct rank_blocks_job : exclusive_scan_job<block_ones<Word>, record_block> {
 struct list_block {
   rank_tables tables;
   BITSPAN_HOST_DEVICE void operator()(int64_t block) const {
-    int64_t const ones = tables.rank_at(tables.blocks());
-    int64_t const end = tables.rank_at(block + 1);
+    int64_t const ones = tables.ones();
+    int64_t const end = detail::min(tables.rank_at(block + 1), ones);
     for (int64_t rank = tables.rank_at(block); rank < end;) {
       auto const stretch = tables.stretch_of(rank, ones);
       if (stretch.is_long()) tables.listed[stretch.place(rank)] = static_cast<uint32_t>(block);
@@ -104,7 +112,7 @@ class rank_index {
   BITSPAN_HOST_DEVICE rank_index(bit_span<Word const> bits, detail::rank_tables tables)
       : bits_{bits}, tables_{tables} {}
 
-  BITSPAN_HOST_DEVICE int64_t count() const { return tables_.rank_at(tables_.blocks()); }
+  BITSPAN_HOST_DEVICE int64_t count() const { return tables_.ones(); }
 
   /// The number of set bits before `position`, which may be the size.
   BITSPAN_HOST_DEVICE int64_t rank(int64_t position) const {
@@ -124,7 +132,7 @@ class rank_index {
     if (rank < 0 || rank >= ones) return {};
     auto const stretch = tables_.stretch_of(rank, ones);
     auto const ends_before = [&](int64_t block) { return tables_.rank_at(block + 1) <= rank; };
-    int64_t const block = stretch.is_long() ? tables_.listed[stretch.place(rank)]
+    int64_t const block = stretch.is_long() ? tables_.as_block(tables_.listed[stretch.place(rank)])
                                             : detail::partition_point(stretch.first, stretch.last, ends_before);
     auto rest = static_cast<int>(rank - tables_.rank_at(block));
     for (int64_t at = block * tables_.block_bits; at < (block + 1) * tables_.block_bits; at += 64) {
@@ -145,8 +153,9 @@ BITSPAN_HOST_DEVICE inline int64_t rank_index_words(int64_t bits) { return detai
 
 /// Builds the index of a mask of fewer than 2^41 bits in `storage`. On `device` it does not wait.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Mask, class Storage>
-BITSPAN_HOST_DEVICE auto build_rank_index(On const& on, Mask const& mask, Storage&& storage) {
+template <class On, class Mask, class Storage, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto build_rank_index(On const& on, Mask&& mask, Storage&& storage) {
+  static_assert(detail::outlives_its_view<Mask>, "bitspan: the mask is a temporary, which its index would outlive");
   static_assert(detail::is_borrowed<Storage>, "bitspan: the storage must outlive the index");
   auto const bits = detail::input(on, mask);
   span<uint64_t> const words = detail::output_values(on, storage);

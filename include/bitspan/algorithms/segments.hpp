@@ -173,31 +173,31 @@ BITSPAN_HOST_DEVICE auto push_down(On const& on, Mask const& mask, Segments cons
 }  // namespace detail
 
 /// `counts[i]` is the number of set bits in segment `i`.
-template <class On, class Mask, class Segments, class Counts>
+template <class On, class Mask, class Segments, class Counts, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void segmented_count(On const& on, Mask const& mask, Segments const& segments, Counts&& counts) {
   detail::summarise<detail::summary::count>(on, mask, segments, counts);
 }
 
 /// `bools[i]` is whether segment `i` has a set bit.
-template <class On, class Mask, class Segments, class Bools>
+template <class On, class Mask, class Segments, class Bools, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void segmented_any(On const& on, Mask const& mask, Segments const& segments, Bools&& bools) {
   detail::summarise<detail::summary::any>(on, mask, segments, bools);
 }
 
 /// `bools[i]` is whether segment `i` has no clear bit.
-template <class On, class Mask, class Segments, class Bools>
+template <class On, class Mask, class Segments, class Bools, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void segmented_all(On const& on, Mask const& mask, Segments const& segments, Bools&& bools) {
   detail::summarise<detail::summary::all>(on, mask, segments, bools);
 }
 
 /// Clears segment `i` of `child` wherever `parent[i]` is clear.
-template <class On, class Parent, class Segments, class Child>
+template <class On, class Parent, class Segments, class Child, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto push_down_nulls(On const& on, Parent const& parent, Segments const& segments, Child&& child) {
   return detail::push_down(on, parent, segments, child, false);
 }
 
 /// Every bit of segment `i` of `out` becomes `parent[i]`. Bits in no segment are set.
-template <class On, class Parent, class Segments, class Out>
+template <class On, class Parent, class Segments, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto spread(On const& on, Parent const& parent, Segments const& segments, Out&& out) {
   return detail::push_down(on, parent, segments, out, true);
 }

@@ -41,8 +41,8 @@ struct select_job : ranked_tiles<uint64_t, Word> {
 
 /// The position of the set bit that has `rank` set bits before it, as a `maybe_index`.
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Mask>
-[[nodiscard]] BITSPAN_HOST_DEVICE auto select(On const& on, Mask const& mask, int64_t rank) {
+template <class On, class Mask, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto select(On const& on, Mask const& mask, int64_t rank) {
   auto const bits = detail::input(on, mask);
   detail::tiling<64> const tiles{bits};
   return on.scan(tiles.count(), detail::select_job<typename decltype(bits)::word_type>{{bits, tiles}, rank});

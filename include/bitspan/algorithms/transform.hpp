@@ -133,7 +133,8 @@ struct mapped_source {
   }
 };
 
-template <class Op, class List>
+/// If it `Tests` its inputs, one of another size or in host memory reads as absent.
+template <class Op, class List, bool Tests = false>
 struct folded_source {
   using unit = chunk;
   static constexpr int batch = 1;
@@ -155,9 +156,8 @@ struct folded_source {
   BITSPAN_HOST_DEVICE auto fold(Read const& read) const {
     auto const input = [&](int64_t i) {
       auto const bits = inputs[i];
-      // The host cannot check a list in device memory, so this stops the kernel in every build.
-      if (bits.size() != size) fail("bitspan: sizes differ: %lld and %lld", bits.size(), size);
-      return read(bits_source<typename List::value_type::word_type>{bits});
+      bool const is_good = !Tests || (bits.size() == size && detail::is_for_gpu(bits));
+      return read(bits_source<typename List::value_type::word_type>{is_good ? bits : bits.absent(size)});
     };
     auto value = input(0);
     for (int64_t i = 1; i < inputs.ssize(); ++i) value = detail::each_word(op, value, input(i));
@@ -172,24 +172,55 @@ BITSPAN_HOST_DEVICE auto transform_each(On const& on, bit_span<Word> out, Op con
   return detail::write<Out>(on, out, mapped_source<Op, Words...>{op, sources<Words...>{in...}});
 }
 
+template <class View, class Word>
+struct is_bad_input {
+  span<View const> inputs;
+  bit_span<Word> out;
+  BITSPAN_HOST_DEVICE int64_t operator()(int64_t i) const {
+    return !detail::is_for_gpu(inputs[i]) || !detail::are_parallel(inputs[i], out);
+  }
+};
+
+template <class On, class View, class Word>
+BITSPAN_HOST_DEVICE void check_inputs(On const& on, mask_list<View> list, bit_span<Word> out) {
+  list.check_each(on, [&](int64_t i) {
+    detail::require_parallel(list.items[i], out);
+    if (list.items[i].size() != out.size()) BITSPAN_STOP(argument, "the masks of a list differ in size");
+  });
+}
+
+template <class Out, class Device, class Word, class Op, class View>
+auto transform_list_on_device(Device const& gpu, bit_span<Word> out, Op const& op, mask_list<View> list) {
+  using Short = carried_list<View, 16>;
+  if (list.is_visible && list.items.ssize() <= Short::capacity) {
+    return detail::write<Out>(gpu, out, folded_source<Op, Short>{op, Short{list.items}, out.size()});
+  }
+  if constexpr (Device::waits && is_counted<plain_t<Out>>) {
+    if (!list.is_visible && gpu.sum(list.items.ssize(), is_bad_input<View, Word>{list.items, out}) != 0)
+      detail::explain_mistake(gpu, list, [&](mask_list<View> seen) { detail::check_inputs(gpu, seen, out); });
+  }
+  placed_list<Device, View> const placed{gpu, list};
+  return detail::write<Out>(gpu, out, folded_source<Op, span<View const>, true>{op, placed.items, out.size()});
+}
+
+BITSPAN_CALLS_EITHER_SIDE
 template <class Out, class On, class Word, class Op, class View>
 BITSPAN_HOST_DEVICE auto transform_list(On const& on, bit_span<Word> out, Op const& op, mask_list<View> list) {
-  require(!list.items.empty(), "bitspan: transform was given an empty list");
-  list.check_each(on, [&](int64_t i) { detail::require_parallel(list.items[i], out); });
+  if (list.items.empty()) BITSPAN_STOP(argument, "transform was given an empty list");
+  detail::require_apart(list.items, out);
+  detail::check_inputs(on, list, out);
   if constexpr (On::space == memory_space::device) {
-    using Short = carried_list<View, 16>;
-    if (list.is_visible && list.items.ssize() <= Short::capacity) {
-      return detail::write<Out>(on, out, folded_source<Op, Short>{op, Short{list.items}, out.size()});
-    }
+    return detail::transform_list_on_device<Out>(on, out, op, list);
+  } else {
+    return detail::write<Out>(on, out, folded_source<Op, span<View const>>{op, list.items, out.size()});
   }
-  return detail::write<Out>(on, out, folded_source<Op, span<View const>>{op, detail::place(on, list), out.size()});
 }
 
 }  // namespace detail
 
 /// `out = op(in...)`. With a container of bit_spans as its one input, `out = op(...op(list[0], list[1])...,
 /// list[n-1])`. `op` takes and returns words of `out`'s type, and must treat every bit alike.
-template <class On, class Out, class Op, class In, class... Others>
+template <class On, class Out, class Op, class In, class... Others, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto transform(On const& on, Out&& out, Op const& op, In const& in, Others const&... others) {
   auto to = detail::output(on, out);
   auto const on_words = detail::word_op<typename decltype(to)::word_type>(on, op);

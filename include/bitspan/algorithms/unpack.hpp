@@ -69,7 +69,7 @@ BITSPAN_CHUNK_TAG __attribute__((flatten)) void unpack_lines(bit_span<Word const
 }  // namespace detail
 
 /// `bools[i] = mask[i]`, as 0 or 1.
-template <class On, class Mask, class Bools>
+template <class On, class Mask, class Bools, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void unpack(On const& on, Mask const& mask, Bools&& bools) {
   auto from = detail::input(on, mask);
   auto to = detail::as_bytes(detail::output_values(on, bools));

@@ -5,6 +5,7 @@
 // Views here and in the sweeping verbs are not `const`. g++ keeps a const struct in memory, which costs a call 10 ns.
 #pragma once
 
+#include "../executors/executor.hpp"
 #include "units.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -28,6 +29,10 @@ using bit_range = decltype(declval<T&>().end_bit());
 template <class T>
 inline constexpr bool is_mask = has<bit_range, T> || has<owned_bits, T> || is_counted<plain_t<T>>;
 
+/// Whether a view of a `Mask&&` may be kept after the call.
+template <class Mask>
+inline constexpr bool outlives_its_view = stl::is_lvalue_reference_v<Mask> || !has<owned_bits, Mask>;
+
 BITSPAN_CALLS_EITHER_SIDE
 template <class Mask>
 BITSPAN_HOST_DEVICE auto view_of(Mask& mask) {
@@ -44,7 +49,7 @@ BITSPAN_HOST_DEVICE auto view_of(Mask& mask) {
 /// Inside a kernel a memory space says nothing, as any array there counts as a host container.
 template <class On>
 BITSPAN_HOST_DEVICE void require_reachable(On const&, memory_space where) {
-  require(in_kernel || On::space != memory_space::any, "bitspan: warp and block work only inside a kernel");
+  detail::require_side<On>();
   require(in_kernel || compatible(On::space, where), where == memory_space::host
                                                          ? "bitspan: host memory given to the device executor"
                                                          : "bitspan: device memory given to the host executor");
@@ -103,13 +108,23 @@ BITSPAN_HOST_DEVICE auto as_bits(span<T> values) {
 }
 
 template <class In, class Out>
-BITSPAN_HOST_DEVICE void require_apart(In in, Out out) {
+BITSPAN_HOST_DEVICE bool are_apart(In in, Out out) {
   auto a = detail::as_bits(in);
   auto b = detail::as_bits(out);
-  if (a.is_absent() || a.empty() || b.empty()) return;
+  if (a.is_absent() || a.empty() || b.empty()) return true;
   uint64_t const gap = detail::bit_address(b) - detail::bit_address(a);
-  require(gap >= static_cast<uint64_t>(a.size()) && 0 - gap >= static_cast<uint64_t>(b.size()),
-          "bitspan: the destination overlaps an input");
+  return gap >= static_cast<uint64_t>(a.size()) && 0 - gap >= static_cast<uint64_t>(b.size());
+}
+
+template <class In, class Out>
+BITSPAN_HOST_DEVICE void require_apart(In in, Out out) {
+  require(detail::are_apart(in, out), "bitspan: the destination overlaps an input");
+}
+
+/// Whether `require_parallel` would pass.
+template <class In, class Out>
+BITSPAN_HOST_DEVICE bool are_parallel(bit_span<In> in, bit_span<Out> out) {
+  return in.size() == out.size() && (detail::bit_address(in) == detail::bit_address(out) || detail::are_apart(in, out));
 }
 
 /// For calls that work in place on the identical range.
@@ -131,8 +146,9 @@ BITSPAN_HOST_DEVICE Count require_fit(Count count, [[maybe_unused]] int64_t capa
 }  // namespace detail
 
 /// Marks a destination so that the call returns how many of its bits are set.
-template <class Mask>
+template <class Mask, stl::enable_if_t<detail::is_mask<Mask>, int> = 0>
 BITSPAN_HOST_DEVICE auto counted(Mask&& mask) {
+  static_assert(detail::outlives_its_view<Mask>, "bitspan: the mask is a temporary, which its view would outlive");
   auto bits = detail::view_of(mask);
   return detail::counted_bits<stl::remove_pointer_t<decltype(bits.words())>>{bits};
 }

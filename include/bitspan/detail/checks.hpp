@@ -11,7 +11,7 @@
 #endif
 
 // Lets the __host__ __device__ template below it call code that exists on one side only. nvcc compiles such a call on
-// the wrong side to nothing, so `warp`, `block` and `device` reach a user's callable only through `gpu_callable`.
+// the wrong side to nothing, so a user's callable is reached only through an executor's `callable`.
 #if defined(__NVCC__) && !defined(__CUDACC_RTC__)
 #define BITSPAN_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else
@@ -40,22 +40,30 @@ inline constexpr bool in_kernel = true;
 inline constexpr bool in_kernel = false;
 #endif
 
-/// `format` takes up to three %lld. The host throws std::out_of_range for an index, else std::invalid_argument.
-template <bool Index = false>
+/// What the host throws: std::invalid_argument, or std::out_of_range.
+enum class mistake : uint8_t { argument, index };
+
+/// `format` takes up to three %lld.
+template <mistake Kind = mistake::argument>
 BITSPAN_ON_CPU(cold, noinline)
 BITSPAN_HOST_DEVICE void fail(char const* format, long long a = 0, long long b = 0, long long c = 0) {
 #ifdef __CUDA_ARCH__
-  if (BITSPAN_CHECKED) {
-    printf(format, a, b, c);
-    printf("\n");
-  }
+  printf(format, a, b, c);
+  printf("\n");
   __trap();
 #else
   char message[200];
   std::snprintf(message, sizeof message, format, a, b, c);
-  throw stl::conditional_t<Index, std::out_of_range, std::invalid_argument>{message};
+  throw stl::conditional_t<Kind == mistake::index, std::out_of_range, std::invalid_argument>{message};
 #endif
 }
+
+/// A mistake that kernels check in every build. Its message is a literal, since printing values would need a stack.
+#ifdef __CUDA_ARCH__
+#define BITSPAN_STOP(kind, message) (printf("bitspan: " message "\n"), __trap())
+#else
+#define BITSPAN_STOP(kind, message) ::bitspan::detail::fail<::bitspan::detail::mistake::kind>("bitspan: " message)
+#endif
 
 /// Checked on the host in every build, and inside kernels in checked builds.
 BITSPAN_HOST_DEVICE constexpr void require(bool holds, char const* format, int64_t a = 0, int64_t b = 0,
@@ -75,7 +83,7 @@ BITSPAN_HOST_DEVICE constexpr void require_same_size(int64_t input, int64_t othe
 /// Element access is checked in checked builds only, on either side.
 BITSPAN_HOST_DEVICE constexpr void check_index(int64_t index, int64_t size) {
   if (BITSPAN_CHECKED && (index < 0 || index >= size)) {
-    fail<true>("bitspan: index %lld is outside a size of %lld", index, size);
+    fail<mistake::index>("bitspan: index %lld is outside a size of %lld", index, size);
   }
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Lists of views. Given to `device`, a list may itself be in host or in device memory.
+// Lists of views. Given to `device`, a list may itself be in host or in device memory. Host code checks a list that it
+// can see. For any other, the kernels test each item and put a harmless one in the place of a bad one.
 #pragma once
 
 #include "../executors/group.hpp"
@@ -26,7 +27,9 @@ struct mask_list {
   BITSPAN_HOST_DEVICE ragged_shape shape() const {
     if (!is_visible) return {4 * short_item, no_limit};
     ragged_shape shape{0, 0};
-    for (View const& item : items) shape = {shape.average + item.size(), detail::max(shape.longest, item.size())};
+    for (View const& item : items) {  // Absent masks may be so long that their sum would overflow.
+      shape = {shape.average + detail::min(item.size(), int64_t{1} << 36), detail::max(shape.longest, item.size())};
+    }
     return {shape.average / detail::max<int64_t>(items.ssize(), 1), shape.longest};
   }
 };
@@ -62,6 +65,7 @@ BITSPAN_HOST_DEVICE auto input_list(On const& on, List const& list) {
     all.is_visible = on.is_on_host(space_of<List const>(), all.items.data());
   } else {
     detail::require_reachable(on, space_of<List const>());
+    on.sync();  // Other lanes may have written the list.
   }
   return all;
 }
@@ -73,21 +77,43 @@ BITSPAN_HOST_DEVICE auto output_list(On const& on, List const& list) {
   return all;
 }
 
-/// The list where the executor can read it. `which` tells apart the two lists of one call.
-BITSPAN_CALLS_EITHER_SIDE
-template <class On, class View>
-BITSPAN_HOST_DEVICE span<View const> place([[maybe_unused]] On const& on, mask_list<View> list,
-                                           [[maybe_unused]] int which = 0) {
-  if constexpr (On::space == memory_space::device) {
-    if (list.is_visible) {
-      auto const both = on.list_space(list.items.ssize());
-      auto const half = both.subspan(which * both.ssize() / 2, list.items.size_bytes() / 8);
-      on.upload(half, [&](void* to) { __builtin_memcpy(to, list.items.data(), list.items.size_bytes()); });
-      return {reinterpret_cast<View const*>(half.data()), list.items.size()};
-    }
-  }
-  return list.items;
+/// Whether a kernel of `device` may follow an item of a list that the host has not seen.
+template <class View>
+BITSPAN_HOST_DEVICE bool is_for_gpu(View item) {
+  return item.memory() != memory_space::host;
 }
+
+/// Calls `check(list)` on a host copy of a list in device memory, in which a kernel found a mistake. That throws with
+/// the usual message.
+template <class Device, class View, class Check>
+void explain_mistake(Device const& gpu, mask_list<View> list, Check const& check) {
+  auto const items = gpu.download(list.items);
+  check(mask_list<View>{items, true});
+  fail("bitspan: the list changed during the call");
+}
+
+/// A list where the executor can read it, for the calls that are made while this lives.
+template <class On, class View, bool OnDevice = On::space == memory_space::device>
+struct placed_list {
+  span<View const> items;
+
+  BITSPAN_HOST_DEVICE placed_list(On const&, mask_list<View> list) : items{list.items} {}
+};
+
+template <class On, class View>
+struct placed_list<On, View, true> {
+  decltype(declval<On const&>().template list_space<View>(0)) copy;
+  span<View const> items;
+
+  placed_list(On const& gpu, mask_list<View> list)
+      : copy{gpu.template upload<View>(list.is_visible ? list.items.ssize() : 0,
+                                       [list](span<View> to) {
+                                         if (!to.empty())
+                                           __builtin_memcpy(to.data(), list.items.data(), to.size_bytes());
+                                       })},
+        items{list.is_visible ? span<View const>{copy.items()} : list.items} {}
+  ~placed_list() {}  // With `= default`, nvcc would compile it for kernels.
+};
 
 }  // namespace detail
 BITSPAN_END_NAMESPACE

@@ -77,9 +77,9 @@ struct tiling {
   template <class Word>
   BITSPAN_HOST_DEVICE explicit tiling(bit_span<Word> bits) : tiling{detail::phase(bits, 0, Bits), bits.size()} {}
 
-  BITSPAN_HOST_DEVICE int64_t count() const { return tile_of(size + Bits - 1); }
+  BITSPAN_HOST_DEVICE int64_t count() const { return size == 0 ? 0 : tile_of(size - 1) + 1; }
   BITSPAN_HOST_DEVICE int64_t tile_of(int64_t position) const {
-    return static_cast<int64_t>(static_cast<uint64_t>(position + lead) / Bits);
+    return static_cast<int64_t>((static_cast<uint64_t>(position) + static_cast<uint64_t>(lead)) / Bits);
   }
   BITSPAN_HOST_DEVICE int64_t start(int64_t tile) const { return tile * Bits - lead; }
   /// The start, clipped to the view. The next tile's is this one's end.

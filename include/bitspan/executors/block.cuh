@@ -16,24 +16,21 @@ __device__ T* shared_array() {
   return reinterpret_cast<T*>(&array);
 }
 
-}  // namespace detail
-
-/// The threads of the calling block, of any shape that makes whole warps. All of them make each call.
-class block_executor : public detail::group<block_executor> {
- public:
+struct block_primitives {
   static constexpr memory_space space = memory_space::any;
   static constexpr bool is_serial = false;
 
+  __device__ static void require_whole_warps() { warp_primitives::require_whole_warps(); }
   __device__ static int rank() {
     return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
   }
-  __device__ static int size() { return detail::threads_in_block(); }
+  __device__ static int size() { return static_cast<int>(blockDim.x * blockDim.y * blockDim.z); }
   __device__ static void sync() { __syncthreads(); }
   __device__ static bool any_lane(bool vote) { return __syncthreads_or(vote) != 0; }
 
   template <class T>
   __device__ static T broadcast(T value, int lane = 0) {
-    T* const shared = detail::shared_array<T, 1>();
+    T* const shared = shared_array<T, 1>();
     if (rank() == lane) *shared = value;
     sync();
     value = *shared;
@@ -41,41 +38,39 @@ class block_executor : public detail::group<block_executor> {
     return value;
   }
 
-  /// `op` must be commutative.
   template <class T, class Op>
   __device__ static T all_reduce(T value, Op const& op) {
-    return across_warps(value, warp_executor::all_reduce(value, op), op).total;
+    return across_warps(value, warp_primitives::all_reduce(value, op), op).total;
   }
 
   /// A sum is short enough to go through one more warp-wide step, in place of a loop over the warps.
-  __device__ static int64_t all_reduce(int64_t value, detail::plus add) {
-    int64_t* const totals = detail::shared_array<int64_t, 32>();
-    value = warp_executor::all_reduce(value, add);
-    int const lane = warp_executor::rank();
+  __device__ static int64_t all_reduce(int64_t value, plus add) {
+    int64_t* const totals = shared_array<int64_t, 32>();
+    value = warp_primitives::all_reduce(value, add);
+    int const lane = warp_primitives::rank();
     if (lane == 0) totals[rank() / 32] = value;
     sync();
     value = lane < size() / 32 ? totals[lane] : 0;
     sync();
-    return warp_executor::all_reduce(value, add);
+    return warp_primitives::all_reduce(value, add);
   }
 
   template <class T, class Op>
-  __device__ static detail::scanned<T> scan_lanes(T value, Op const& op) {
-    value = warp_executor::scan_lanes(value, op).inclusive;
+  __device__ static scanned<T> scan_lanes(T value, Op const& op) {
+    value = warp_primitives::scan_lanes(value, op).inclusive;
     return across_warps(value, value, op);
   }
 
-  __device__ static warp_executor subgroup() { return {}; }
-  __device__ static detail::many_lanes<128> lanes() { return {rank(), size()}; }
+  __device__ static many_lanes<128> lanes() { return {rank(), size()}; }
   template <class Result, class F>
-  __device__ static auto callable(F const& f) {
-    return warp_executor::callable<Result>(f);
+  __device__ static gpu_callable<Result, F const&> callable(F const& f) {
+    return {f};
   }
 
   /// Puts the totals of the earlier warps before `value`. The last lane of each warp knows its total.
   template <class T, class Op>
-  __device__ static detail::scanned<T> across_warps(T value, T warp_total, Op const& op) {
-    T* const totals = detail::shared_array<T, 32>();
+  __device__ static scanned<T> across_warps(T value, T warp_total, Op const& op) {
+    T* const totals = shared_array<T, 32>();
     if (rank() % 32 == 31) totals[rank() / 32] = warp_total;
     sync();
     T total = totals[0];
@@ -86,6 +81,15 @@ class block_executor : public detail::group<block_executor> {
     sync();
     return {value, total};
   }
+};
+
+}  // namespace detail
+
+/// The threads of the calling block, of any shape that makes whole warps. All of them make each call.
+class block_executor : public detail::group<block_executor, detail::block_primitives> {
+ public:
+  __host__ __device__ static warp_executor subgroup() { return {}; }
+  __host__ __device__ static thread_executor alone() { return {}; }
 };
 
 BITSPAN_CONSTANT block_executor block{};

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// The range operations of `host`, `warp` and `block`, written once over what each of them supplies: rank, size, sync,
-// broadcast, all_reduce, scan_lanes, lanes, subgroup and callable.
+// `host`, `thread`, `warp` and `block`, written once over the primitives of each: rank, size, sync, any_lane,
+// broadcast, all_reduce, scan_lanes, lanes and callable.
 #pragma once
 
-#include "../detail/checks.hpp"
+#include "executor.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
@@ -123,10 +123,56 @@ BITSPAN_HOST_DEVICE void ragged_step(Warp warp, int64_t first, int64_t count, Jo
   }
 }
 
-/// Every lane of the group makes each call, with the same arguments, and gets the result. Each call ends in a sync.
-template <class Group>
-class group {
+/// Every lane of the group makes each call, with the same arguments, and gets the result. A loop ends in a sync, and
+/// a verb's schedule also begins with one.
+template <class Group, class Primitives>
+class group : public executor {
+  /// The only way to the primitives. On the wrong side nvcc would drop their call, or exit with no message.
+  BITSPAN_HOST_DEVICE static Primitives here() {
+    detail::require_side<Group>();
+    if constexpr (in_kernel && !Primitives::is_serial) Primitives::require_whole_warps();
+    return {};
+  }
+
  public:
+  static constexpr memory_space space = Primitives::space;
+  static constexpr bool is_serial = Primitives::is_serial;
+
+  BITSPAN_CALLS_EITHER_SIDE
+  BITSPAN_HOST_DEVICE static int rank() { return here().rank(); }
+  BITSPAN_CALLS_EITHER_SIDE
+  BITSPAN_HOST_DEVICE static int size() { return here().size(); }
+  BITSPAN_CALLS_EITHER_SIDE
+  BITSPAN_HOST_DEVICE static void sync() { here().sync(); }
+  BITSPAN_CALLS_EITHER_SIDE
+  BITSPAN_HOST_DEVICE static bool any_lane(bool vote) { return here().any_lane(vote); }
+  /// Bit `r` is the vote of lane `r`. A block has none.
+  BITSPAN_CALLS_EITHER_SIDE
+  BITSPAN_HOST_DEVICE static uint32_t ballot(bool vote) { return here().ballot(vote); }
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class T>
+  BITSPAN_HOST_DEVICE static T broadcast(T value, int lane = 0) {
+    return here().broadcast(value, lane);
+  }
+  /// `op` must be commutative.
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class T, class Op>
+  BITSPAN_HOST_DEVICE static T all_reduce(T value, Op const& op) {
+    return here().all_reduce(value, op);
+  }
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class T, class Op>
+  BITSPAN_HOST_DEVICE static scanned<T> scan_lanes(T value, Op const& op) {
+    return here().scan_lanes(value, op);
+  }
+  BITSPAN_CALLS_EITHER_SIDE
+  BITSPAN_HOST_DEVICE static auto lanes() { return here().lanes(); }
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class Result, class F>
+  BITSPAN_HOST_DEVICE static auto callable(F const& f) {
+    return here().template callable<Result>(f);
+  }
+
   /// `f(i)` for each `i` of [0, n).
   template <class F>
   BITSPAN_HOST_DEVICE void for_each(int64_t n, F const& f) const {
@@ -186,17 +232,20 @@ class group {
 
   template <class Job>
   BITSPAN_HOST_DEVICE void run(int64_t, Job const& job) const {
+    Group::sync();
     job(Group::lanes());
     Group::sync();
   }
 
   template <class Job>
   BITSPAN_HOST_DEVICE int64_t total(int64_t, Job const& job) const {
+    Group::sync();
     return synced(Group::all_reduce(job(Group::lanes()), plus{}));
   }
 
   template <class Job>
   BITSPAN_HOST_DEVICE auto first_hit(int64_t n, Job const& job) const {
+    Group::sync();
     int64_t hit = no_limit;
     for (int64_t base = 0; base < n && hit == no_limit; base += Group::size()) {
       int64_t const i = base + Group::rank();
@@ -208,11 +257,13 @@ class group {
 
   template <class Job>
   BITSPAN_HOST_DEVICE auto scan(int64_t n, Job const& job) const {
+    Group::sync();
     return synced(job.emit(Group{}, scan_part{0, n, 0, 0, true}));
   }
 
   template <class Job>
   BITSPAN_HOST_DEVICE void ragged(int64_t n, ragged_shape, Job const& job) const {
+    Group::sync();
     auto const warp = Group::subgroup();
     for (int64_t first = Group::rank() - warp.rank(); first < n; first += Group::size()) {
       detail::ragged_step(warp, first, n - first, job, [](int64_t, int64_t) { return false; });

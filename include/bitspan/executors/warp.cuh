@@ -1,29 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include "host.hpp"
+#include "thread.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
-
-/// Calls a user's function from __device__ code, which makes a host-only one a compile error.
-template <class Result, class F>
-struct gpu_callable {
-  F f;
-
-  template <class... Arguments>
-  __device__ Result operator()(Arguments&&... arguments) const {
-    return static_cast<Result>(f(arguments...));
-  }
-};
-
-__device__ inline int threads_in_block() {
-  auto const threads = static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
-  require(threads % 32 == 0, "bitspan: warp and block need whole warps, but the block has %lld threads", threads);
-  return threads;
-}
 
 /// Sends a value of any size through a 32-bit shuffle.
 template <class T, class Shuffle>
@@ -40,38 +23,35 @@ __device__ T shuffled(T value, Shuffle const& shuffle) {
 template <int LineBits>
 struct many_lanes;
 
-}  // namespace detail
-
-/// The 32 threads of the calling warp. All of them make each call.
-class warp_executor : public detail::group<warp_executor> {
- public:
+struct warp_primitives {
   static constexpr memory_space space = memory_space::any;
   static constexpr bool is_serial = false;
-  static constexpr bool has_stage = false;
+
+  /// The lanes of a partial warp would read the registers of lanes that do not exist.
+  __device__ static void require_whole_warps() {
+    if (blockDim.x * blockDim.y * blockDim.z % 32 != 0)
+      BITSPAN_STOP(argument, "warp and block need a block of whole warps");
+  }
 
   __device__ static int rank() {
-    if (BITSPAN_CHECKED) detail::threads_in_block();
     int lane = 0;
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     return lane;
   }
-  __device__ static constexpr int size() { return 32; }
   __device__ static void sync() { __syncwarp(); }
-  /// Bit `r` is the vote of lane `r`.
-  __device__ static uint32_t ballot(bool vote) { return __ballot_sync(detail::whole_warp, vote); }
+  __device__ static uint32_t ballot(bool vote) { return __ballot_sync(whole_warp, vote); }
   __device__ static bool any_lane(bool vote) { return ballot(vote) != 0; }
 
   template <class T>
   __device__ static T broadcast(T value, int lane = 0) {
-    return detail::shuffled(value, [lane](uint32_t word) { return __shfl_sync(detail::whole_warp, word, lane); });
+    return detail::shuffled(value, [lane](uint32_t word) { return __shfl_sync(whole_warp, word, lane); });
   }
 
-  /// `op` must be commutative.
   template <class T, class Op>
   __device__ static T all_reduce(T value, Op const& op) {
     BITSPAN_UNROLL
     for (int step = 16; step > 0; step /= 2) {
-      auto const swap = [step](uint32_t word) { return __shfl_xor_sync(detail::whole_warp, word, step); };
+      auto const swap = [step](uint32_t word) { return __shfl_xor_sync(whole_warp, word, step); };
       value = op(value, detail::shuffled(value, swap));
     }
     return value;
@@ -79,26 +59,42 @@ class warp_executor : public detail::group<warp_executor> {
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   /// The hardware adds 32-bit words, and 32 pieces of 27 bits cannot overflow one.
-  __device__ static int64_t all_reduce(int64_t value, detail::plus) {
+  __device__ static int64_t all_reduce(int64_t value, plus) {
     auto const sum = [value](int at) {
-      return uint64_t{__reduce_add_sync(detail::whole_warp, static_cast<uint32_t>(value >> at & 0x7FFFFFF))} << at;
+      return uint64_t{__reduce_add_sync(whole_warp, static_cast<uint32_t>(value >> at & 0x7FFFFFF))} << at;
     };
     return static_cast<int64_t>(any_lane(value >> 27 != 0) ? sum(0) + sum(27) + sum(54) : sum(0));
   }
 #endif
 
   template <class T, class Op>
-  __device__ static detail::scanned<T> scan_lanes(T value, Op const& op) {
+  __device__ static scanned<T> scan_lanes(T value, Op const& op) {
     BITSPAN_UNROLL
     for (int step = 1; step < 32; step *= 2) {
-      auto const up = [step](uint32_t word) {
-        return __shfl_up_sync(detail::whole_warp, word, static_cast<unsigned>(step));
-      };
+      auto const up = [step](uint32_t word) { return __shfl_up_sync(whole_warp, word, static_cast<unsigned>(step)); };
       T const earlier = detail::shuffled(value, up);
       if (rank() >= step) value = op(earlier, value);
     }
     return {value, broadcast(value, 31)};
   }
+
+  __device__ static many_lanes<128> lanes();
+  template <class Result, class F>
+  __device__ static gpu_callable<Result, F const&> callable(F const& f) {
+    return {f};
+  }
+};
+
+}  // namespace detail
+
+/// The 32 threads of the calling warp. All of them make each call.
+class warp_executor : public detail::group<warp_executor, detail::warp_primitives> {
+ public:
+  static constexpr bool has_stage = false;
+
+  __host__ __device__ static constexpr int size() { return 32; }
+  __host__ __device__ static warp_executor subgroup() { return {}; }
+  __host__ __device__ static thread_executor alone() { return {}; }
 
   template <class T>
   __device__ static void atomic_add(T& sum, int64_t value) {
@@ -109,14 +105,6 @@ class warp_executor : public detail::group<warp_executor> {
   template <class T>
   __device__ static void prefetch(T const& value) {
     asm volatile("prefetch.L2 [%0];" ::"l"(&value));
-  }
-
-  __device__ static warp_executor subgroup() { return {}; }
-  __device__ static host_executor alone() { return {}; }
-  __device__ static detail::many_lanes<128> lanes();
-  template <class Result, class F>
-  __device__ static detail::gpu_callable<Result, F const&> callable(F const& f) {
-    return {f};
   }
 };
 
@@ -191,8 +179,7 @@ struct many_lanes {
   }
 };
 
+__device__ inline many_lanes<128> warp_primitives::lanes() { return {rank(), 32}; }
+
 }  // namespace detail
-
-__device__ inline detail::many_lanes<128> warp_executor::lanes() { return {rank(), size()}; }
-
 BITSPAN_END_NAMESPACE

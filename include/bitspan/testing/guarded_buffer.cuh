@@ -5,7 +5,7 @@
 
 #include <cuda.h>
 
-#include "../device_memory.hpp"
+#include "../executors/device/runtime.hpp"
 #include "guarded_buffer.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -39,28 +39,16 @@ class device_pages {
   }
 
  private:
-  template <class Function>
-  static Function* driver(char const* name) {
-    void* function = nullptr;
-#if CUDART_VERSION >= 12050
-    check_cuda(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault));
-#else
-    check_cuda(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
-#endif
-    if (function == nullptr) throw cuda_error{cudaErrorSymbolNotFound};
-    return reinterpret_cast<Function*>(function);
-  }
-
   /// The runtime's error codes have the same numbers as the driver's.
   template <class Function, class... Arguments>
   static void call(char const* name, Arguments... arguments) {
-    check_cuda(static_cast<cudaError_t>(driver<Function>(name)(arguments...)));
+    check_cuda(static_cast<cudaError_t>(detail::driver_function<Function>(name)(arguments...)));
   }
 
   struct mapping {
-    decltype(&cuMemUnmap) unmap = driver<decltype(cuMemUnmap)>("cuMemUnmap");
-    decltype(&cuMemRelease) release = driver<decltype(cuMemRelease)>("cuMemRelease");
-    decltype(&cuMemAddressFree) unreserve = driver<decltype(cuMemAddressFree)>("cuMemAddressFree");
+    decltype(&cuMemUnmap) unmap = detail::driver_function<decltype(cuMemUnmap)>("cuMemUnmap");
+    decltype(&cuMemRelease) release = detail::driver_function<decltype(cuMemRelease)>("cuMemRelease");
+    decltype(&cuMemAddressFree) unreserve = detail::driver_function<decltype(cuMemAddressFree)>("cuMemAddressFree");
     size_t page = 0;
     size_t size = 0;
     CUdeviceptr reserved = 0;

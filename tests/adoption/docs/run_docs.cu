@@ -73,7 +73,7 @@ void mistakes_on_host() {
   expect_error("range [0, 513) is outside a size of 512", [&] { bit_span(words, 0, 513); });
   expect_error("sizes differ: 10 and 11", [&] { copy(bitspan::host, bits.slice(0, 10), bits.slice(20, 31)); });
   expect_error("the destination overlaps an input", [&] { copy(bitspan::host, bits.slice(0, 9), bits.slice(1, 10)); });
-  expect_error("warp and block work only inside a kernel", [&] { fill(bitspan::warp, bits, true); });
+  expect_error("thread, warp and block work only inside a kernel", [&] { fill(bitspan::warp, bits, true); });
   expect_error<std::out_of_range>("index 16 is outside a size of 16", [&] { bitspan::span{words}[16] = 0; });
 }
 

@@ -80,8 +80,8 @@ BITSPAN_HOST_DEVICE void every_verb(On const& on, arguments<In, Out> const& a) {
 }
 
 /// What one thread can do with the words and the views.
-template <class In, class Out>
-BITSPAN_HOST_DEVICE void every_scalar(arguments<In, Out> const& a) {
+template <class On, class In, class Out>
+BITSPAN_HOST_DEVICE void every_scalar(On on, arguments<In, Out> const& a) {
   In const word = get_mask_offset_word(a.in.words(), 0, 1, a.in.end_bit());
   set_mask_offset_word(a.out.words(), 0U, 1U, a.out.end_bit(), a.in.template word<Out>(0));
   use(size_in_bits<In>(), word_index<In>(1), intra_word_index<In>(1U), num_bitmask_words<In>(a.bytes.size()));
@@ -101,7 +101,7 @@ BITSPAN_HOST_DEVICE void every_scalar(arguments<In, Out> const& a) {
   for (int64_t const position : set_bits(a.in)) use(position);
   for (bit_run const run : runs(a.in)) use(run);
   use(lower_bound(a.numbers, 1), upper_bound(a.numbers, 1), find_segment(a.numbers, 1).value());
-  auto const index = build_rank_index(host, a.in, a.storage);
+  auto const index = build_rank_index(on, a.in, a.storage);
   use(index.rank(1), index.select(1));
 }
 

@@ -18,5 +18,6 @@ void on_device(bitspan::device const& gpu, strict::arguments<uint8_t, uint32_t> 
 
   bitspan::device_mask<uint8_t> mask{gpu, arguments.numbers.size(), true};
   bitspan::testing::guarded_device_buffer<int64_t> const result{1};
-  strict::use(count(gpu.async(result.data()), mask), count(gpu.async(), mask));
+  count(gpu.async(result.data()), mask);
+  any(gpu.async(), mask);
 }

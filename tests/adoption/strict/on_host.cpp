@@ -3,7 +3,7 @@
 
 template <class In, class Out>
 void on_host(strict::arguments<In, Out> const& arguments) {
-  strict::every_scalar(arguments);
+  strict::every_scalar(bitspan::host, arguments);
   strict::every_verb(bitspan::host, arguments);
   strict::every_collective(bitspan::host, arguments);
   bitspan::host_mask<In> mask{arguments.numbers.size()};

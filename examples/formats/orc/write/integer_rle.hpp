@@ -150,7 +150,7 @@ struct integer_encoder {
     return out.group.single([&] {
       int count = 0;
       int64_t last = 0;
-      bitspan::for_each_set_bit(bitspan::host, outliers, [&](int64_t at, int64_t /*rank*/) {
+      bitspan::for_each_set_bit(out.group.alone(), outliers, [&](int64_t at, int64_t /*rank*/) {
         for (; at - last > 255; last += 255) patches[count++] = uint64_t{255} << patch_width;
         patches[count++] = static_cast<uint64_t>(at - last) << patch_width | minus(values[at], min) >> width;
         last = at;

@@ -96,7 +96,7 @@ BITSPAN_HOST_DEVICE void encode_runs(Group group, run_window& window, int64_t co
       int64_t length = size - at;
       if (census.runs > 0) {  // Every lane searches for itself, so none waits for an answer.
         auto const ahead = (repeats ? mask_view{same} : starts).slice(at, size);
-        length = bitspan::find_first(bitspan::host, ahead, !repeats).value_or(length) + (repeats ? 1 : 0);
+        length = bitspan::find_first(group.alone(), ahead, !repeats).value_or(length) + (repeats ? 1 : 0);
       }
       length = smaller(length, repeats ? Encoder::longest_repeat : Encoder::longest_literals);
       if (at > 0 && at + length == size && done + size < count) break;

@@ -89,9 +89,8 @@ BITSPAN_HOST_DEVICE inline int128_t from_big_endian(value_table const& table, in
 
 /// One lane copies one value.
 BITSPAN_HOST_DEVICE inline void copy_entry(value_table const& table, int64_t entry, span<uint8_t> to) {
-  table.for_each_piece(entry, [&](int64_t position, bytes_view piece) {
-    copy_bytes(bitspan::host, piece, to.subspan(position, piece.size()));
-  });
+  table.for_each_piece(
+      entry, [&](int64_t position, bytes_view piece) { copy_bytes(piece, to.subspan(position, piece.size())); });
 }
 
 template <class Group>

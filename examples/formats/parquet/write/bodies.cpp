@@ -45,7 +45,7 @@ BITSPAN_HOST_DEVICE void write_plain_strings(Group block, column const& values, 
       auto const to = stage.from(end - size - warp_begin);
       if (is_valid) {
         store_unaligned(to, 0, static_cast<uint32_t>(text.size()));
-        copy_bytes(bitspan::host, text, to.subspan(length_size, text.size()));
+        copy_bytes(text, to.subspan(length_size, text.size()));
       }
       stage.flush(warp, of_warp);
     } else {
@@ -63,7 +63,7 @@ BITSPAN_HOST_DEVICE void write_plain_strings(Group block, column const& values, 
 BITSPAN_HOST_DEVICE void convert_value(column const& values, storage const& stored, int64_t row, span<uint8_t> out) {
   type_id const type = values.type.id;
   if (type == type_id::fixed_binary || type == type_id::float16) {
-    copy_bytes(bitspan::host, values.data.subspan(row * stored.width, stored.width), out);
+    copy_bytes(values.data.subspan(row * stored.width, stored.width), out);
   } else {
     int128_t const value = integer_at(values, row);
     store_integer(type == type_id::wide_timestamp ? stored_time(stored, value) : value, type == type_id::decimal, out);

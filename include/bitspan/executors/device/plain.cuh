@@ -3,30 +3,34 @@
 // Kernels whose blocks work alone.
 #pragma once
 
-#include "meeting.cuh"
+#include "grid.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 template <class Job>
 __global__ void __launch_bounds__(block_threads) run_kernel(Job const __grid_constant__ job) {
+  assume_block_shape();
   job(grid_lanes());
 }
 
 template <class Job>
 __global__ void __launch_bounds__(block_threads)
-    total_kernel(Job const __grid_constant__ job, meeting* at, int64_t* result) {
+    total_kernel(Job const __grid_constant__ job, block_sum* at, int64_t* result) {
+  assume_block_shape();
   int64_t const count = block.all_reduce(job(grid_lanes()), plus{});
-  if (threadIdx.x == 0) detail::arrive(at, count, [&](int64_t sum) { *result = sum; });
+  if (threadIdx.x == 0) detail::arrive(at, gridDim.x, count, [&](int64_t sum) { detail::deliver(result, sum); });
 }
 
 template <class F>
 __global__ void __launch_bounds__(block_threads) for_each_kernel(int64_t n, F const f) {
+  assume_block_shape();
   grid_lanes().each(n, f);
 }
 
 template <class Group, class State, class F>
 __global__ void __launch_bounds__(block_threads) for_each_group_kernel(int64_t n, F const f) {
+  assume_block_shape();
   constexpr int groups = stl::is_same_v<Group, warp_executor> ? block_warps : 1;
   int const mine = groups == 1 ? 0 : static_cast<int>(threadIdx.x / 32);
   for (int64_t i = int64_t{blockIdx.x} * groups + mine; i < n; i += int64_t{gridDim.x} * groups) {

@@ -3,10 +3,31 @@
 // A scan in one launch: each warp measures one stretch of the items, and then, knowing the sum before it, emits them.
 #pragma once
 
-#include "meeting.cuh"
+#include "grid.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
+
+/// The blocks' sums form rows, so that a block waits twice at most, however many come before it.
+inline constexpr int scan_row = 128;
+inline constexpr int max_scan_blocks = scan_row * scan_row;
+
+/// A sum that one block passes to later ones. It is valid if it carries the number of this scan, so none is cleared.
+struct alignas(16) posted_sum {
+  int64_t sum;
+  uint64_t scan;
+};
+
+/// A launch needs it only as far as the sum of its last block.
+struct scan_workspace {
+  unsigned long long tickets;  // Earlier scans above bit 16, and the blocks that have started below it.
+  posted_sum row_sums[scan_row];
+  posted_sum block_sums[max_scan_blocks];
+
+  static size_t bytes(int64_t blocks) {
+    return offsetof(scan_workspace, block_sums) + static_cast<size_t>(blocks) * sizeof(posted_sum);
+  }
+};
 
 /// While one block waits for the earlier sums, others must keep its multiprocessor busy.
 inline constexpr int resident_scan_blocks = 5;
@@ -45,7 +66,7 @@ __device__ inline int64_t await(posted_sum const& at, uint64_t scan) {
 /// Posts a block's sum and returns that of the blocks before it: those of its own row, and the earlier rows. If
 /// `Ordered`, what those blocks wrote before they came here is then visible.
 template <bool Ordered>
-__device__ int64_t sum_before(meeting* at, uint64_t scan, int index, int64_t sum) {
+__device__ int64_t sum_before(scan_workspace* at, uint64_t scan, int index, int64_t sum) {
   int const row = index / scan_row;
   int const column = index % scan_row;
   auto const fence = [] {
@@ -76,24 +97,23 @@ using measure_writes = decltype(Job::measure_writes);
 /// Blocks take their stretches by ticket, so each waits only for blocks that have started.
 template <class Job, class Result>
 __global__ void __launch_bounds__(block_threads, resident(resident_scan_blocks))
-    scan_kernel(int64_t n, int64_t per_warp, Job const job, meeting* at, Result* result) {
-  dim3 const shape = blockDim;
-  __builtin_assume(shape.x == block_threads && shape.y == 1 && shape.z == 1);
-  auto const ticket = block.broadcast(threadIdx.x == 0 ? atomicAdd(&at->counters.tickets, 1) : 0);
+    scan_kernel(int64_t n, int64_t per_warp, Job const job, scan_workspace* at, Result* result) {
+  assume_block_shape();
+  auto const ticket = block.broadcast(threadIdx.x == 0 ? atomicAdd(&at->tickets, 1) : 0);
   auto const index = static_cast<int>(ticket & 0xFFFF);
   uint64_t const scan = (ticket >> 16) + 1;
-  if (threadIdx.x == 0 && index == static_cast<int>(gridDim.x) - 1) at->counters.tickets = scan << 16;
+  if (threadIdx.x == 0 && index == static_cast<int>(gridDim.x) - 1) at->tickets = scan << 16;
 
   // The broadcast shows the compiler that a warp's lanes agree, which saves it a third of its registers.
   int64_t const first = warp.broadcast(index * block_warps + threadIdx.x / 32) * per_warp;
   scan_part part{detail::min(first, n), detail::min(first + per_warp, n), 0, 0,
                  first + per_warp >= n && (first < n || first == 0)};
   int64_t const sum = job.measure(staging_warp<Job>{}, part.first, part.last);
-  auto const sums = block.across_warps(sum, sum, plus{});
+  auto const sums = block_primitives::across_warps(sum, sum, plus{});
   part.after = sum_before<has<measure_writes, Job>>(at, scan, index, sums.total) + sums.inclusive;
   part.before = part.after - sum;
   Result const value = job.emit(staging_warp<Job>{}, part);
-  if (job.answers(part) && warp.rank() == 0) *result = value;
+  if (job.answers(part) && warp.rank() == 0) detail::deliver(result, value);
 }
 
 }  // namespace detail
