@@ -9,14 +9,6 @@ namespace bench {
 
 using view = bit_span<uint32_t const>;
 
-/// Offsets of ragged segments that cover [0, n): each inner one lies anywhere within half a step of its even place.
-array<int32_t> ragged_offsets(int64_t n, int64_t segments) {
-  return tabulate<int32_t>(segments + 1, [=] __device__(int64_t i) {
-    int64_t const step = n / segments;
-    return i == 0 ? 0 : i == segments ? n : i * step - step / 2 + static_cast<int64_t>(hash(i) % step);
-  });
-}
-
 /// Cuts each turn's mask into pieces of `size(j)` bits, the j-th with its start moved on by `j % 64`.
 template <class Size>
 std::vector<std::vector<view>> cut(masks const& in, int pieces, Size const& size) {
@@ -73,14 +65,6 @@ void counts_of_masks(harness const& timer, int64_t n, std::vector<std::vector<vi
                 errors});
   timer.run(n, {"count_each_1000/device_list", n / 8, 0,
                 [&](int turn) { bitspan::count_each(gpu, on_gpu[turn].view(), counts.view()); }, errors});
-}
-
-/// Compares a sum in which each segment has a random weight.
-int64_t wrong_counts(view bits, span<int32_t> offsets, span<int32_t> counts) {
-  auto const weight = [] __device__(int64_t segment) { return static_cast<int64_t>(hash(segment) >> 40); };
-  return tally(counts.ssize(), [=] __device__(int64_t i) { return counts[i] * weight(i); }) -
-         tally(bits.size(), [=]
-               __device__(int64_t i) { return bit(bits, i) ? weight(bitspan::find_segment(offsets, i).value()) : 0; });
 }
 
 void segment_counts(harness const& timer, masks const& in, std::string const& name, array<int32_t> const& all) {

@@ -117,4 +117,27 @@ inline array<int32_t> random_values(int64_t n) {
   return tabulate<int32_t>(n, [] __device__(int64_t i) { return hash(i); });
 }
 
+/// Offsets of ragged segments that cover [0, n): each inner one lies anywhere within half a step of its even place.
+inline array<int32_t> ragged_offsets(int64_t n, int64_t segments) {
+  return tabulate<int32_t>(segments + 1, [=] __device__(int64_t i) {
+    int64_t const step = n / segments;
+    return i == 0 ? 0 : i == segments ? n : i * step - step / 2 + static_cast<int64_t>(hash(i) % step);
+  });
+}
+
+/// The positions of the set bits. They are right if there are as many as set bits, and each is set and above the last.
+inline int64_t wrong_indices(bit_span<uint32_t> bits, span<int32_t> indices) {
+  return (indices.ssize() != ones(bits)) + tally(indices.ssize(), [=] __device__(int64_t i) {
+           return !bit(bits, indices[i]) || (i > 0 && indices[i] <= indices[i - 1]);
+         });
+}
+
+/// Compares a sum in which each segment has a random weight.
+inline int64_t wrong_counts(bit_span<uint32_t const> bits, span<int32_t> offsets, span<int32_t> counts) {
+  auto const weight = [] __device__(int64_t segment) { return static_cast<int64_t>(hash(segment) >> 40); };
+  return tally(counts.ssize(), [=] __device__(int64_t i) { return counts[i] * weight(i); }) -
+         tally(bits.size(), [=]
+               __device__(int64_t i) { return bit(bits, i) ? weight(bitspan::find_segment(offsets, i).value()) : 0; });
+}
+
 }  // namespace bench

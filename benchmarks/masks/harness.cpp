@@ -54,6 +54,20 @@ double harness::microseconds(call const& timed) const {
   });
 }
 
+double harness::microseconds_in_graph(call const& timed) const {
+  constexpr int calls = 25 * turns;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  check_cuda(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal));
+  for (int i = 0; i < calls; ++i) timed.f(i % turns);
+  check_cuda(cudaStreamEndCapture(stream(), &graph));
+  check_cuda(cudaGraphInstantiate(&runnable, graph));
+  double const all = microseconds([&](int) { check_cuda(cudaGraphLaunch(runnable, stream())); });
+  check_cuda(cudaGraphExecDestroy(runnable));
+  check_cuda(cudaGraphDestroy(graph));
+  return all / calls;
+}
+
 double harness::ceiling(job const& work) const {
   int64_t const bytes = (work.reads + work.writes + 511) / 512 * 512;
   int64_t const copies = bytes < int64_t{1} << 28 ? turns : 1;
@@ -65,16 +79,16 @@ double harness::ceiling(job const& work) const {
   });
 }
 
-void harness::run(int64_t bits, job const& work) const {
+double harness::run(int64_t bits, job const& work) const {
   auto const matches = [&](std::string const& prefix) { return work.name.starts_with(prefix); };
-  if (!options_.prefixes.empty() && std::ranges::none_of(options_.prefixes, matches)) return;
-  double const ours = microseconds(work.ours);
+  if (!options_.prefixes.empty() && std::ranges::none_of(options_.prefixes, matches)) return 0;
+  double const ours = work.in_graph ? microseconds_in_graph(work.ours) : microseconds(work.ours);
   work.ours.f(0);
   check_cuda(cudaDeviceSynchronize());
   if (int64_t const errors = work.errors(); errors != 0) {
     throw std::runtime_error{work.name + " of " + std::to_string(bits) + " bits has wrong results"};
   }
-  double const best = options_.alone ? 0 : ceiling(work);
+  double const best = options_.alone || work.in_graph ? 0 : ceiling(work);
   double const other = options_.alone || !work.baseline.f ? 0 : microseconds(work.baseline);
   char const* const name = work.name.c_str();
   if (options_.csv) {
@@ -88,6 +102,7 @@ void harness::run(int64_t bits, job const& work) const {
     std::printf("\n");
   }
   std::fflush(stdout);
+  return best / ours;
 }
 
 }  // namespace bench

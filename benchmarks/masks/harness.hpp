@@ -43,6 +43,8 @@ struct job {
   std::function<int64_t()> errors;
   /// The same work by CUB, Thrust or raw intrinsics, where there is a plain way to write it.
   call baseline = {};
+  /// Whether the time is that of one call among many in a replayed graph.
+  bool in_graph = false;
 };
 
 struct options {
@@ -65,10 +67,12 @@ class harness {
   /// Whether any case that starts with `family` will run, and so needs its inputs.
   bool wants(std::string const& family) const;
   /// Times the job, a memcpy or memset of as many bytes, and the baseline. Throws if a result is wrong.
-  void run(int64_t bits, job const& work) const;
+  /// Returns the ceiling's time over the job's, or 0 if either was left out.
+  double run(int64_t bits, job const& work) const;
 
  private:
   double microseconds(call const& timed) const;
+  double microseconds_in_graph(call const& timed) const;
   double ceiling(job const& work) const;
 
   options options_;
@@ -79,5 +83,8 @@ void sweeps(harness const& timer, int64_t bits);
 void batches(harness const& timer, int64_t bits);
 void selections(harness const& timer, int64_t bits);
 void groups(harness const& timer, int64_t bits);
+/// These have sizes of their own.
+void graphs(harness const& timer);
+void shapes(harness const& timer);
 
 }  // namespace bench

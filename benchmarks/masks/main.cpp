@@ -29,6 +29,8 @@ int main(int argc, char** argv) try {
     bench::selections(timer, bits);
     bench::groups(timer, bits);
   }
+  if (timer.wants("graph")) bench::graphs(timer);
+  if (timer.wants("shape")) bench::shapes(timer);
 } catch (std::exception const& error) {
   std::fprintf(stderr, "bench_masks: %s\n", error.what());
   return 1;

@@ -5,13 +5,6 @@
 
 namespace bench {
 
-/// The positions of the set bits. They are right if there are as many as set bits, and each is set and above the last.
-int64_t wrong_indices(bit_span<uint32_t> bits, span<int32_t> indices) {
-  return (indices.ssize() != ones(bits)) + tally(indices.ssize(), [=] __device__(int64_t i) {
-           return !bit(bits, indices[i]) || (i > 0 && indices[i] <= indices[i - 1]);
-         });
-}
-
 int64_t wrong_ranks(bitspan::rank_index<uint32_t> const& index, span<int32_t> positions) {
   return tally(positions.ssize(), [=] __device__(int64_t i) {
     return index.rank(positions[i]) != i || index.select(i).value() != positions[i];
