@@ -15,7 +15,8 @@ using namespace bitspan;
 TEMPLATE_TEST_CASE("words of any signedness, and bytes of any type", "[users_types]", std::byte, char, signed char,
                    int32_t, long, long long) {
   constexpr int bits = width<TestType>;
-  std::vector<TestType> words{static_cast<TestType>(-2), static_cast<TestType>(1), TestType{}};
+  auto const all = static_cast<TestType>(~TestType{});
+  std::vector<TestType> words{static_cast<TestType>(~TestType{1}), static_cast<TestType>(1), TestType{}};
   auto const& fixed = words;
   REQUIRE(count(host, bit_span{fixed}) == bits);
   REQUIRE(count(host, bit_span{fixed.data(), 0, bits}) == bits - 1);
@@ -33,7 +34,7 @@ TEMPLATE_TEST_CASE("words of any signedness, and bytes of any type", "[users_typ
     set_bit(words, 2 * bits);
     clear_bit(words.data(), 2 * bits);
   }
-  REQUIRE(words == std::vector{static_cast<TestType>(-1), static_cast<TestType>(-1), static_cast<TestType>(4)});
+  REQUIRE(words == std::vector{all, all, static_cast<TestType>(4)});
 
   TestType array[] = {static_cast<TestType>(5)};
   REQUIRE(count(host, bit_span{array}) + count(host, bit_span{array, 1, 3}) == 3);
