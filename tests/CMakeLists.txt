@@ -1,12 +1,25 @@
 find_package(Threads REQUIRED)
 
-# These are compiled twice: here for the CPU, and in gpu/ for the GPU. A file's tag is its name.
-set(algorithms ranges sweeps conversions searches selections segments batches known_faults huge)
+# These are compiled here for the CPU, and in gpu/ for the GPU. A file's tag is its name.
+set(algorithms ranges sweeps conversions searches selections segments batches expressions reductions known_faults huge)
 list(TRANSFORM algorithms REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/algorithms/\\1.cpp" OUTPUT_VARIABLE algorithm_files)
 
 add_executable(host_tests ${algorithm_files})
 target_link_libraries(host_tests PRIVATE bitspan_sanitized Catch2::Catch2WithMain)
 bitspan_add_catch_tests(host_tests ${algorithms})
+
+# The GPU's jobs and its access policy, on the CPU.
+set(on_any_side ${algorithms})
+list(REMOVE_ITEM on_any_side known_faults huge)
+list(TRANSFORM on_any_side REPLACE "(.+)" "algorithms/\\1.cpp" OUTPUT_VARIABLE files)
+add_executable(gpu_policy_tests ${files})
+target_compile_definitions(gpu_policy_tests PRIVATE TEST_GPU_POLICY)
+target_link_libraries(gpu_policy_tests PRIVATE bitspan_sanitized Catch2::Catch2WithMain)
+bitspan_add_catch_tests(gpu_policy_tests ${on_any_side})
+
+add_test(NAME structure.layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/structure/layers.sh)
+add_test(NAME structure.mutants COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/structure/mutants.sh)
+set_property(TEST structure.mutants PROPERTY ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
 
 # The CPU's vector code depends on the instruction set, so the calls that have some also run with this machine's, with
 # that less AVX-512, and with the code for processors other than x86.

@@ -82,6 +82,7 @@ class harness {
 void sweeps(harness const& timer, int64_t bits);
 void batches(harness const& timer, int64_t bits);
 void selections(harness const& timer, int64_t bits);
+void expressions(harness const& timer, int64_t bits);
 void groups(harness const& timer, int64_t bits);
 /// These have sizes of their own.
 void graphs(harness const& timer);

@@ -27,6 +27,7 @@ int main(int argc, char** argv) try {
     if (bits > INT32_MAX) continue;
     bench::batches(timer, bits);
     bench::selections(timer, bits);
+    if (timer.wants("expr")) bench::expressions(timer, bits);
     bench::groups(timer, bits);
   }
   if (timer.wants("graph")) bench::graphs(timer);

@@ -9,6 +9,6 @@
 #include "executors/warp.cuh"
 
 #ifndef __CUDACC_RTC__
-#include "device_mask.hpp"
 #include "executors/device.cuh"
+#include "extras/device_mask.hpp"
 #endif

@@ -126,23 +126,27 @@ BITSPAN_HOST_DEVICE constexpr T divide_up(T value, Divisor divisor) {
   return static_cast<T>(value / by + (value % by != 0));
 }
 
-/// `word = word & keep | add`, as one atomic operation for each half that has an effect.
+/// `word = word & keep | add`, as one atomic operation for each half that has an effect. Returns the word as it was
+/// before the last of them.
 template <class Word>
-BITSPAN_HOST_DEVICE void atomic_update(Word& word, Word keep, Word add) {
+BITSPAN_HOST_DEVICE Word atomic_update(Word& word, Word keep, Word add) {
   static_assert(sizeof(Word) >= 4, "bitspan: bytes have no exact atomic; use a mask of 32- or 64-bit words");
   bool const clears = static_cast<Word>(~keep) != 0;
+  Word before = 0;
 #ifdef __CUDA_ARCH__
   if (__isLocal(&word)) {  // One thread's own memory, where an atomic is an error.
-    word = (word & keep) | add;
-    return;
+    before = word;
+    word = (before & keep) | add;
+    return before;
   }
   using native = stl::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>;
-  if (clears) atomicAnd(reinterpret_cast<native*>(&word), keep);
-  if (add != 0) atomicOr(reinterpret_cast<native*>(&word), add);
+  if (clears) before = atomicAnd(reinterpret_cast<native*>(&word), keep);
+  if (add != 0) before = atomicOr(reinterpret_cast<native*>(&word), add);
 #else
-  if (clears) __atomic_fetch_and(&word, keep, __ATOMIC_RELAXED);
-  if (add != 0) __atomic_fetch_or(&word, add, __ATOMIC_RELAXED);
+  if (clears) before = __atomic_fetch_and(&word, keep, __ATOMIC_RELAXED);
+  if (add != 0) before = __atomic_fetch_or(&word, add, __ATOMIC_RELAXED);
 #endif
+  return before;
 }
 
 }  // namespace detail
@@ -281,11 +285,11 @@ struct placement {
 
   /// A word that the range does not have gets no bits, whatever its index.
   BITSPAN_HOST_DEVICE constexpr placement(int64_t index, int64_t begin, int64_t end) {
-    bool const exists = begin >= 0 && begin < end && index >= 0 && index <= word_index<Word>(end - begin - 1);
-    if (!exists) return;
-    word = word_index<Word>(begin) + index;
+    int64_t const size = begin >= 0 && begin < end ? end - begin : 0;
+    bool const exists = index >= 0 && index <= word_index<Word>(size);
+    word = word_index<Word>(begin) + (exists ? index : 0);
     shift = static_cast<int>(intra_word_index<Word>(begin));
-    bits = static_cast<int>(detail::min<int64_t>(end - begin - index * width<Word>, width<Word>));
+    bits = exists ? static_cast<int>(detail::min<int64_t>(size - index * width<Word>, width<Word>)) : 0;
   }
 
   /// The last bit is `shift + bits - 1`. Asking about the end bit instead reads one word too many.

@@ -53,7 +53,7 @@ TEST_EVERYWHERE("count_each", "[batches]") {
 TEST_EVERYWHERE("copy_each and fill_each on neighbours that share words", "[batches]") {
   for_each_scenario<TestType>([](auto& s) {
     pieces const in{s};
-    auto const out = s.template output<typename TestType::wide_word>(s.size);
+    auto const out = s.output(s.size);
     auto places = tabulate<decltype(out.out())>(
         length(in.views), [&](int64_t i) { return out.out().slice(in.starts[i], in.starts[i + 1]); });
     s.run(verb::copy_each{}, s.list(in.views), s.list(places));

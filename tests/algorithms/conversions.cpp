@@ -30,8 +30,10 @@ struct store_ballots {
     bitspan::bit_span<Word> out;
     template <class Warp>
     BITSPAN_HOST_DEVICE void operator()(Warp warp, int64_t tile) const {
-      int64_t const i = 32 * tile + warp.rank();
-      bitspan::store_ballot(warp, out, 32 * tile, i >= out.size() || votes[i] != 0);
+      for (int64_t first = 32 * tile; first < 32 * tile + 32; first += warp.size()) {
+        int64_t const i = first + warp.rank();
+        bitspan::store_ballot(warp, out, first, i >= out.size() || votes[i] != 0);
+      }
     }
   };
 };
@@ -78,7 +80,7 @@ TEST_CASE("unpack to more bools than a CPU's cache holds", "[conversions]") {
 TEST_EVERYWHERE("store_ballot at any bit", "[conversions]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const votes = s.random.bits(s.size);
-    auto const out = s.template output<typename TestType::wide_word>(s.size);
+    auto const out = s.output(s.size);
     s.run(store_ballots{}, s.values(votes).in(), out.out());
     out.require_holds(votes);
   });
@@ -105,8 +107,8 @@ TEST_EVERYWHERE("from_msb_first", "[conversions]") {
   });
 }
 
-TEST_CASE("the bit order flips in place", "[conversions]") {
-  for_each_scenario<whole_processor>([](auto& s) {
+TEST_ON_PROCESSORS("the bit order flips in place", "[conversions]") {
+  for_each_scenario<TestType>([](auto& s) {
     auto const before = s.random.template values<uint8_t>(s.size / 8);
     auto const bits = bits_of(before);
     auto flipped = before;

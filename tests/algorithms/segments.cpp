@@ -31,6 +31,15 @@ model clamped_part(model const& bits, bitspan::segment<int64_t> range) {
   return part(bits, begin, std::clamp<int64_t>(range.end, begin, length(bits)));
 }
 
+template <class Segment>
+model pushed_down(model const& parent, Segment const& segment, model child) {
+  for (int64_t const i : positions_of(parent, false)) {
+    for (int64_t k = std::max<int64_t>(segment(i).begin, 0); k < std::min(segment(i).end, length(child)); ++k)
+      child[k] = 0;
+  }
+  return child;
+}
+
 TEST_EVERYWHERE("segmented_count, _any and _all by offsets", "[segments]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();
@@ -54,8 +63,8 @@ TEST_EVERYWHERE("segmented_count, _any and _all by offsets", "[segments]") {
   });
 }
 
-TEST_CASE("segments are clamped, and reversed ones are empty", "[segments]") {
-  for_each_scenario<whole_processor>([](auto& s) {
+TEST_ON_PROCESSORS("segments are clamped, and reversed ones are empty", "[segments]") {
+  for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();
     auto const pairs = wild_segments(s.random, s.size);
     auto const counts = s.values(std::vector<int64_t>(pairs.size(), -7));
@@ -66,11 +75,25 @@ TEST_CASE("segments are clamped, and reversed ones are empty", "[segments]") {
     auto const child = s.output(s.size);
     auto const parent = s.input(s.random.bits(length(pairs)));
     s.run(verb::push_down_nulls{}, parent.in(), s.values(pairs).in(), child.out());
-    model expected = child.bits;
-    for (int64_t const i : positions_of(parent.bits, false)) {
-      for (int64_t k = std::max<int64_t>(pairs[i].begin, 0); k < std::min(pairs[i].end, s.size); ++k) expected[k] = 0;
-    }
-    child.require_holds(expected);
+    child.require_holds(pushed_down(parent.bits, [&](int64_t i) { return pairs[i]; }, child.bits));
+  });
+}
+
+TEST_ON_PROCESSORS("offsets out of order and out of range", "[segments]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const in = s.input();
+    auto offsets = ragged_offsets(s.random, s.size);
+    for (int32_t& offset : offsets)
+      offset += s.random.below(20) == 0 ? static_cast<int32_t>(s.random.below(41)) - 20 : 0;
+    int64_t const n = length(offsets) - 1;
+    auto const segment = [&](int64_t i) { return bitspan::segment<int64_t>{offsets[i], offsets[i + 1]}; };
+    auto const counts = s.values(std::vector<int32_t>(n, -7));
+    s.run(verb::segmented_count{}, in.in(), s.values(offsets).in(), counts.out());
+    counts.require_holds(tabulate<int32_t>(n, [&](int64_t i) { return ones(clamped_part(in.bits, segment(i))); }));
+    auto const parent = s.input(s.random.bits(n));
+    auto const child = s.output(s.size);
+    s.run(verb::push_down_nulls{}, parent.in(), s.values(offsets).in(), child.out());
+    child.require_holds(pushed_down(parent.bits, segment, child.bits));
   });
 }
 
@@ -105,7 +128,7 @@ TEST_EVERYWHERE("push_down_nulls and spread", "[segments]") {
     auto const offsets = ragged_offsets(s.random, s.size);
     auto const segments = s.values(offsets).in();
     auto const parent = s.input(s.random.bits(length(offsets) - 1));
-    auto const child = s.template output<typename TestType::wide_word>(s.size);
+    auto const child = s.output(s.size);
     model spread;
     for (int64_t i = 0; i < length(parent.bits); ++i) spread.resize(offsets[i + 1], parent.bits[i]);
     child.require_holds(tabulate(s.size, [&](int64_t i) { return spread[i] && child.bits[i]; }),

@@ -79,7 +79,7 @@ TEST_EVERYWHERE("scatter and from_indices", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
     auto map = indices_into<int64_t>(s.random, s.size, s.random.below(s.size + 2));
     std::sort(map.begin(), map.begin() + s.random.below(length(map) + 1));  // So that neighbours share words.
-    auto const out = s.template output<typename TestType::wide_word>(s.size);
+    auto const out = s.output(s.size);
     auto const wanted = s.random.bits(s.size);  // Writes to one position agree, so that their order is free.
     auto const is_valid = [&](int64_t index) { return index >= 0 && index < s.size; };
     auto const in = s.input(tabulate(length(map), [&](int64_t i) { return !is_valid(map[i]) || wanted[map[i]]; }));
@@ -93,19 +93,35 @@ TEST_EVERYWHERE("scatter and from_indices", "[selections]") {
   });
 }
 
+template <class T, class Scenario>
+void require_moves_of(Scenario& s) {
+  auto const in = s.input();
+  auto const all = s.random.template values<T>(s.size);
+  auto const few = s.random.template values<T>(room_for(s.random, ones(in.bits)));
+  auto const compacted = s.values(few);
+  run_with_room(s, ones(in.bits), length(few), verb::compact{}, in.in(), s.values(all).in(), compacted.out());
+  compacted.require_holds(kept(in.bits, all, few));
+  auto const spread = s.values(all);
+  run_with_room(s, ones(in.bits), length(few), verb::expand{}, in.in(), s.values(few).in(), spread.out());
+  spread.require_holds(expanded(in.bits, few));
+}
+
+TEST_ON_PROCESSORS("scatter of a crowd of writes to a few bytes", "[selections]") {
+  TestType s;
+  auto const in = s.input(tabulate(100'000, [&](int64_t i) { return i % 20 < 10 ? s.random.below(2) : i % 2; }));
+  auto const out = s.template another<uint8_t>(model(20, 0));
+  s.run(verb::scatter{}, in.in(), s.values(tabulate<int32_t>(100'000, [](int64_t i) { return i % 20; })).in(),
+        out.out());
+  s.run(verb::fill{}, out.out().slice(0, 10), false);  // Any of their writes may have won.
+  out.require_holds(tabulate(20, [](int64_t i) { return i >= 10 && i % 2 != 0; }));
+}
+
 TEST_EVERYWHERE("compact and expand of values", "[selections]") {
-  for_each_scenario<TestType>([](auto& s) {
-    using T = typename TestType::out_word;
-    auto const in = s.input();
-    auto const all = s.random.template values<T>(s.size);
-    auto const few = s.random.template values<T>(room_for(s.random, ones(in.bits)));
-    auto const compacted = s.values(few);
-    run_with_room(s, ones(in.bits), length(few), verb::compact{}, in.in(), s.values(all).in(), compacted.out());
-    compacted.require_holds(kept(in.bits, all, few));
-    auto const spread = s.values(all);
-    run_with_room(s, ones(in.bits), length(few), verb::expand{}, in.in(), s.values(few).in(), spread.out());
-    spread.require_holds(expanded(in.bits, few));
-  });
+  for_each_scenario<TestType>([](auto& s) { require_moves_of<typename TestType::out_word>(s); });
+}
+
+TEST_ON_PROCESSORS("compact and expand of values of 2 bytes", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) { require_moves_of<int16_t>(s); });
 }
 
 template <class T>
@@ -128,7 +144,7 @@ void require_moves_of_triples(Scenario& s) {
   spread.require_holds(expanded(in.bits, few));
 }
 
-TEST_EVERYWHERE("compact and expand of values of 3 and 12 bytes", "[selections]") {
+TEMPLATE_LIST_TEST_CASE("compact and expand of values of 3 and 12 bytes", "[selections]", each_executor) {
   for_each_scenario<TestType>([](auto& s) {
     require_moves_of_triples<uint8_t>(s);
     require_moves_of_triples<int32_t>(s);
@@ -141,7 +157,7 @@ TEST_EVERYWHERE("compact and expand of bits", "[selections]") {
     auto const in = s.input();
     int64_t const room = room_for(s.random, ones(in.bits));
     auto const all = s.template another<Word>(s.random.bits(s.size));
-    auto const compacted = s.template output<typename TestType::wide_word>(room);
+    auto const compacted = s.output(room);
     run_with_room(s, ones(in.bits), room, verb::compact{}, in.in(), all.in(), compacted.out());
     compacted.require_holds(kept(in.bits, all.bits, model(room, 0)));
     auto const few = s.template another<Word>(s.random.bits(room));
@@ -151,8 +167,8 @@ TEST_EVERYWHERE("compact and expand of bits", "[selections]") {
   });
 }
 
-TEST_CASE("compact of bits clears a destination far longer than its mask", "[selections]") {
-  for_each_scenario<whole_processor>([](auto& s) {
+TEST_ON_PROCESSORS("compact of bits clears a destination far longer than its mask", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();
     auto const all = s.template another<uint32_t>(s.random.bits(s.size));
     auto const out = s.output(s.size + 3000);
@@ -178,8 +194,8 @@ TEST_EVERYWHERE("fill_where_clear with one mask for all rows", "[selections]") {
   });
 }
 
-TEST_CASE("fill_where_clear with a mask for each row", "[selections]") {
-  for_each_scenario<whole_processor>([](auto& s) {
+TEST_ON_PROCESSORS("fill_where_clear with a mask for each row", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
     int64_t const rows = s.random.below(6);
     int64_t const columns = s.size / 4;
     int64_t const words_per_row = (columns + 31) / 32 + s.random.below(2);

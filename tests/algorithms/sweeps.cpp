@@ -11,6 +11,11 @@ struct choose {
   }
 };
 
+/// It neither commutes nor associates.
+struct implies {
+  BITSPAN_HOST_DEVICE uint32_t operator()(uint32_t a, uint32_t b) const { return ~a | b; }
+};
+
 TEST_EVERYWHERE("count and rank", "[sweeps]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();
@@ -105,6 +110,21 @@ TEST_EVERYWHERE("transform of a list", "[sweeps]") {
     if (s.size < 5'000) list.insert(list.end(), 2 * s.random.any_scale(100), list.front());  // Each pair cancels.
     auto const out = s.output(s.size);
     out.require_holds(expected, s.run(verb::transform{}, out.counted(), bitspan::bit_xor{}, s.list(list)));
+  });
+}
+
+TEST_ON_PROCESSORS("a list is folded in order", "[sweeps]") {
+  for_each_scenario<TestType>([](auto& s) {
+    std::vector<bitspan::bit_span<uint32_t const>> list;
+    model expected;
+    for (int64_t left = 2 + s.random.below(18); left > 0; --left) {
+      auto const in = s.template another<uint32_t>(s.random.bits(s.size));
+      expected = list.empty() ? in.bits : tabulate(s.size, [&](int64_t i) { return !expected[i] || in.bits[i]; });
+      list.push_back(in.in());
+    }
+    auto const out = s.output(s.size);
+    s.run(verb::transform{}, out.out(), implies{}, s.list(list));
+    out.require_holds(expected);
   });
 }
 

@@ -99,9 +99,10 @@ class dice {
     return tabulate<T>(n, [&](int64_t) { return word(); });
   }
 
-  /// Half set, or else sparse, dense, constant, or in runs.
+  /// Half set, or else of any density, sparse, dense, constant, or in runs.
   model bits(int64_t n) {
-    int64_t const kind = below(8);
+    int64_t const kind = below(9);
+    if (kind == 8) return tabulate(n, [this, tenths = below(11)](int64_t) { return below(10) < tenths; });
     if (kind < 4) {
       uint64_t pool = 0;
       return tabulate(n, [&](int64_t i) { return (pool = i % 64 == 0 ? word() : pool >> 1) & 1; });

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // The sides, word types, sizes and phases that a test body goes through. The files of tests/algorithms are compiled
-// twice: as C++ for the CPU, and as CUDA for the GPU.
+// three times: as C++ for `host`, as C++ for the GPU's policy on the CPU, and as CUDA for the GPU.
 #pragma once
 
 #include <catch2/catch_template_test_macros.hpp>
@@ -13,7 +13,7 @@
 #ifdef __CUDACC__
 #include "gpu_sides.cuh"
 #else
-#include "host_side.hpp"
+#include "gpu_policy_side.hpp"
 #endif
 
 namespace test {
@@ -24,8 +24,6 @@ struct scenario {
   using side_type = Side;
   using in_word = In;
   using out_word = Out;
-  /// For destinations that cannot be bytes.
-  using wide_word = std::conditional_t<sizeof(Out) == 1 && !Side::is_exhaustive, uint32_t, Out>;
 
   Side side;
   dice random;
@@ -61,21 +59,31 @@ struct scenario {
   }
 };
 
-template <class Side>
-using with_each_word = std::tuple<scenario<Side, uint8_t, uint32_t>, scenario<Side, uint32_t, uint8_t>,
-                                  scenario<Side, uint64_t, uint64_t>>;
 template <class... Tuples>
 using joined = decltype(std::tuple_cat(std::declval<Tuples>()...));
 
+// `each_executor` has one scenario for each, `everywhere` adds other word types, and `processors` has no groups.
 #ifdef __CUDACC__
-using one_word_to_a_group = std::tuple<scenario<warp_side, uint8_t, uint32_t>, scenario<block_side, uint64_t, uint64_t>,
-                                       scenario<thread_side, uint32_t, uint8_t>>;
-using everywhere =
-    joined<with_each_word<device_side>, std::tuple<scenario<graph_side, uint8_t, uint32_t>>, one_word_to_a_group>;
 using whole_processor = scenario<device_side, uint32_t, uint32_t>;
+using processors = std::tuple<whole_processor>;
+using each_executor = std::tuple<whole_processor, scenario<warp_side, uint8_t, uint8_t>,
+                                 scenario<block_side, uint64_t, uint64_t>, scenario<thread_side, uint8_t, uint32_t>>;
+using everywhere =
+    joined<each_executor, std::tuple<scenario<device_side, uint64_t, uint64_t>, scenario<device_side, uint8_t, uint8_t>,
+                                     scenario<graph_side, uint8_t, uint8_t>>>;
 #else
-using everywhere = with_each_word<host_side>;
 using whole_processor = scenario<host_side, uint32_t, uint32_t>;
+#ifdef TEST_GPU_POLICY
+using processors = std::tuple<scenario<gpu_policy_side, uint32_t, uint32_t>>;
+using everywhere =
+    joined<processors,
+           std::tuple<scenario<gpu_policy_side, uint8_t, uint8_t>, scenario<gpu_policy_side, uint8_t, uint64_t>>>;
+#else
+using processors = std::tuple<whole_processor>;
+using everywhere =
+    joined<processors, std::tuple<scenario<host_side, uint8_t, uint64_t>, scenario<host_side, uint64_t, uint8_t>>>;
+#endif
+using each_executor = processors;
 #endif
 
 enum class depth : uint8_t { ranges, ranges_and_phases };
@@ -151,3 +159,4 @@ void run_with_room(Scenario& s, int64_t wanted, int64_t room, Arguments... argum
 
 // A test of every scenario type. Its body starts with `for_each_scenario<TestType>`.
 #define TEST_EVERYWHERE(name, tag) TEMPLATE_LIST_TEST_CASE(name, tag, test::everywhere)
+#define TEST_ON_PROCESSORS(name, tag) TEMPLATE_LIST_TEST_CASE(name, tag, test::processors)

@@ -13,6 +13,17 @@
     }                                                                          \
   }
 
+namespace test {
+
+struct add {
+  template <class T>
+  BITSPAN_HOST_DEVICE T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+}  // namespace test
+
 namespace test::verb {
 
 TEST_VERB(all);
@@ -39,6 +50,7 @@ TEST_VERB(pack);
 TEST_VERB(pack_if);
 TEST_VERB(push_down_nulls);
 TEST_VERB(rank);
+TEST_VERB(reduce);
 TEST_VERB(scatter);
 TEST_VERB(segmented_all);
 TEST_VERB(segmented_any);

@@ -4,9 +4,9 @@
 // empty.
 #pragma once
 
-#include "../detail/lists.hpp"
-#include "copy.hpp"
-#include "segments.hpp"
+#include "../engines/lists.hpp"
+#include "../engines/segments.hpp"
+#include "../engines/sweep.hpp"
 
 #ifndef __CUDACC_RTC__
 #include <algorithm>
@@ -23,18 +23,18 @@ BITSPAN_HOST_DEVICE bool can_reach(View item) {
 }
 
 template <memory_space Space, class T, class View>
-struct count_each_job : summaries<summary::count, T> {
+struct count_each_job : summarising_job<summary::count, T> {
   span<View const> masks;
 
   BITSPAN_HOST_DEVICE View item(int64_t i) const { return detail::can_reach<Space>(masks[i]) ? masks[i] : View{}; }
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t run(Group group, View bits, int64_t begin, int64_t end) const {
-    return bitspan::count(group, bits.slice(begin, end));
+    return detail::count_bits(group, detail::source_of(bits).slice(begin, end));
   }
 };
 
 template <memory_space Space, class View>
-struct fill_each_job : no_summaries {
+struct fill_each_job : segmented_job {
   span<View const> masks;
   bool value;
 
@@ -43,13 +43,13 @@ struct fill_each_job : no_summaries {
   }
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t run(Group group, View out, int64_t begin, int64_t end) const {
-    bitspan::fill(group, out.slice(begin, end), value);
+    detail::write_shared(group, constant{end - begin, value}, out, begin);
     return 0;
   }
 };
 
 template <memory_space Space, class In, class Out>
-struct copy_each_job : no_summaries {
+struct copy_each_job : segmented_job {
   struct pair {
     In in;
     Out out;
@@ -61,12 +61,13 @@ struct copy_each_job : no_summaries {
   BITSPAN_HOST_DEVICE pair item(int64_t i) const {
     pair const both{sources[i], destinations[i]};
     bool const is_good = detail::can_reach<Space>(both.in) && detail::can_reach<Space>(both.out) &&
-                         !both.out.is_absent() && detail::are_parallel(both.in, both.out);
+                         !both.out.is_absent() && both.in.size() == both.out.size() &&
+                         detail::are_identical_or_apart(both.in, both.out);
     return is_good ? both : pair{};
   }
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t run(Group group, pair both, int64_t begin, int64_t end) const {
-    bitspan::copy(group, both.in.slice(begin, end), both.out.slice(begin, end));
+    detail::write_shared(group, detail::source_of(both.in).slice(begin, end), both.out, begin);
     return 0;
   }
 };
@@ -89,7 +90,7 @@ BITSPAN_HOST_DEVICE void require_pairs_apart([[maybe_unused]] span<In const> sou
     if (begin == detail::bit_address(destinations[i])) continue;  // In place, so it is its own destination's alone.
     auto const next = std::partition_point(sorted.begin(), sorted.end(),
                                            [begin](Out out) { return detail::bit_address(out, out.size()) <= begin; });
-    if (next != sorted.end()) detail::require_apart(sources[i], *next);
+    if (next != sorted.end()) detail::require_apart(*next, sources[i]);
   }
 #endif
 }
@@ -106,10 +107,10 @@ BITSPAN_HOST_DEVICE void count_each(On const& on, Masks const& masks, Counts&& c
   using View = typename decltype(list.items)::value_type;
   static_assert(sizeof(T) == 8, "bitspan: count_each writes 64-bit counts");
   detail::require_same_size(list.items.ssize(), to.ssize());
-  detail::require_apart(list.items, to);
-  list.check_each(on, [&](int64_t i) { detail::require_apart(list.items[i], to); });
+  detail::require_apart(to, list.items);
+  list.check_each(on, [&](int64_t i) { detail::require_apart(to, list.items[i]); });
   detail::placed_list<On, View> const placed{on, list};
-  on.ragged(to.ssize(), list.shape(), detail::count_each_job<On::space, T, View>{{to}, placed.items});
+  on.segmented(to.ssize(), list.lengths(), detail::count_each_job<On::space, T, View>{{{}, to}, placed.items});
 }
 
 /// `fill(masks[i], value)` for each `i`.
@@ -119,7 +120,7 @@ BITSPAN_HOST_DEVICE void fill_each(On const& on, Masks const& masks, bool value)
   auto const list = detail::output_list(on, masks);
   using View = typename decltype(list.items)::value_type;
   detail::placed_list<On, View> const placed{on, list};
-  on.ragged(list.items.ssize(), list.shape(), detail::fill_each_job<On::space, View>{{}, placed.items, value});
+  on.segmented(list.items.ssize(), list.lengths(), detail::fill_each_job<On::space, View>{{}, placed.items, value});
 }
 
 /// `copy(sources[i], destinations[i])` for each `i`.
@@ -132,13 +133,15 @@ BITSPAN_HOST_DEVICE void copy_each(On const& on, Sources const& sources, Destina
   using Out = typename decltype(to.items)::value_type;
   detail::require_same_size(from.items.ssize(), to.items.ssize());
   from.check_each(on, [&](int64_t i) {
-    if (to.is_visible) detail::require_parallel(from.items[i], to.items[i]);
+    if (!to.is_visible) return;
+    detail::require_same_size(from.items[i].size(), to.items[i].size());
+    detail::require_identical_or_apart(to.items[i], from.items[i]);
   });
   if (to.is_visible) detail::require_pairs_apart(from.items.first(from.is_visible ? from.items.size() : 0), to.items);
   detail::placed_list<On, In> const placed_sources{on, from};
   detail::placed_list<On, Out> const placed_destinations{on, to};
-  on.ragged(to.items.ssize(), to.shape(),
-            detail::copy_each_job<On::space, In, Out>{{}, placed_sources.items, placed_destinations.items});
+  on.segmented(to.items.ssize(), to.lengths(),
+               detail::copy_each_job<On::space, In, Out>{{}, placed_sources.items, placed_destinations.items});
 }
 
 BITSPAN_END_NAMESPACE

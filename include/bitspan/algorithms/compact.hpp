@@ -1,35 +1,72 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Keeping the values or bits that a mask selects.
+// Keeping the values that a mask selects.
 #pragma once
 
-#include "../detail/bit_compaction.hpp"
-#include "../detail/moves.hpp"
+#include "../engines/value_moves.hpp"
+#include "compact_bits.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 template <class T>
-struct compact_move : of_set_bits {
-  static constexpr int sparse = 2;  // A lane alone waits for each load in turn.
-  span<T const> values;
-  span<T> out;
-  BITSPAN_HOST_DEVICE T load(int64_t position) const { return values[position]; }
-  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, T const& value) const { out[rank] = value; }
-};
+struct compact_move : value_move<T> {
+  using base = value_move<T>;
+  static constexpr int most_listed = base::is_narrow ? 6 : base::most_listed;
 
-template <class In, class Out>
-struct element_of_both {
-  using type = typename Out::value_type;
-  static_assert(stl::is_same_v<typename In::value_type, type>,
-                "bitspan: the values and the destination have different element types");
-};
+  BITSPAN_HOST_DEVICE auto load(int64_t position, int64_t, int piece) const {
+    return this->load_piece(position, piece);
+  }
+  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, int piece, typename base::piece_type const& value) const {
+    this->store_piece(rank, piece, value);
+  }
 
-template <class Mask, class In, class Out>
-BITSPAN_HOST_DEVICE void require_disjoint(Mask mask, In values, Out out) {
-  detail::require_apart(mask, out);
-  detail::require_apart(values, out);
-}
+  /// Packs narrow values in the stage, at their destination's offset in a vector, and copies them out.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE bool take_step([[maybe_unused]] Warp warp, [[maybe_unused]] dense_step const& step,
+                                     [[maybe_unused]] stage shared) const {
+    if constexpr (base::is_narrow) {
+      using Access = typename Warp::access;
+      using Narrow = typename base::narrow_type;
+      if (step.begin != 0 || step.end != step.length || step.first_rank + step.total > this->room) return false;
+      auto const out = this->to.subspan(step.first_rank, step.total);
+      auto const packed = stage_as<Narrow>(shared).subspan(detail::value_address(out) % base::per_vector, step.total);
+      uint64_t loaded[32 / base::per_word]{};
+      BITSPAN_UNROLL
+      for (int round = 0; round < 32 / base::per_word; ++round) {
+        if (int const index = round * warp.size() + warp.rank(); index * base::per_word < step.length)
+          loaded[round] =
+              detail::load_aligned<uint64_t, Access>(detail::as_byte_view(this->from), step.start * width<T>, index);
+      }
+      base::each_word_of_values(warp, step, [&](int round, int, uint32_t bits, int next) {
+        BITSPAN_UNROLL
+        for (int k = 0; k < base::per_word; ++k) {
+          if ((bits >> k & 1U) != 0) packed[next++] = static_cast<Narrow>(loaded[round] >> k * width<T>);
+        }
+      });
+      warp.sync();
+      copy_in_step(warp, detail::as_byte_view(packed), detail::as_byte_view(out));
+      warp.sync();
+    }
+    return base::is_narrow;
+  }
+
+  /// Whole bytes that lie at the same offset in a vector on both sides. A sweep's set-up would cost more than the copy.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE static void copy_in_step(Warp warp, bit_span<uint8_t> from, bit_span<uint8_t> to) {
+    using Access = typename Warp::access;
+    auto const size = static_cast<int>(to.size() / 8);
+    int const head = detail::min(detail::to_boundary(to, 0, 128) / 8, size);
+    int const vectors = (size - head) / 16;
+    warp.lanes().each(vectors, [&](int i) {
+      detail::store_aligned<Access>(to, 8 * head, i, detail::load_aligned<vector<2>, Access>(from, 8 * head, i));
+    });
+    warp.lanes().each(size - 16 * vectors, [&](int i) {
+      int const byte = i < head ? i : i + 16 * vectors;
+      detail::store_aligned<Access>(to, 0, byte, detail::load_aligned<uint8_t, Access>(from, 0, byte));
+    });
+  }
+};
 
 }  // namespace detail
 
@@ -39,20 +76,21 @@ template <class On, class Mask, class Values, class Out, detail::if_executor<On>
 BITSPAN_HOST_DEVICE auto compact(On const& on, Mask const& mask, Values const& values, Out&& out) {
   auto const bits = detail::input(on, mask);
   if constexpr (detail::is_mask<Values const>) {
-    static_assert(!detail::is_counted<detail::plain_t<Out>>,
-                  "bitspan: compact returns its mask's count, not that of `out`");
+    static_assert(!detail::is_counted<Out>, "bitspan: compact returns its mask's count, not that of `out`");
     auto const from = detail::input(on, values);
-    auto const to = detail::shared_output(on, out);
+    auto const to = detail::output(on, out);
     detail::require_same_size(bits.size(), from.size());
-    detail::require_disjoint(bits, from, to);
+    detail::require_apart(to, bits, from);
     return detail::require_fit(detail::compact_bits(on, bits, from, to), to.size());
   } else {
     auto const from = detail::input_values(on, values);
     auto const to = detail::output_values(on, out);
     detail::require_same_size(bits.size(), from.ssize());
-    detail::require_disjoint(bits, from, to);
+    detail::require_apart(to, bits, from);
     using Move = detail::compact_move<typename detail::element_of_both<decltype(from), decltype(to)>::type>;
-    return detail::require_fit(detail::each_ranked_bit(on, bits, Move{{to.ssize()}, from, to}), to.ssize());
+    uint64_t const address = Move::is_narrow ? detail::value_address(from) : detail::origin(bits);
+    return detail::require_fit(detail::move_each_set_bit(on, bits, address, Move{{{to.ssize()}, from, to}}),
+                               to.ssize());
   }
 }
 

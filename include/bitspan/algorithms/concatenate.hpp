@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include "../detail/lists.hpp"
-#include "../offsets.hpp"
+#include "../engines/lists.hpp"
+#include "../views/offsets.hpp"
 #include "copy.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -43,7 +43,7 @@ struct concatenate_job {
   BITSPAN_HOST_DEVICE int64_t find_piece(Warp warp, int64_t position) const {
     int64_t begin = 0;
     for (int64_t end = pieces.ssize(); begin < end;) {
-      int64_t const step = (end - begin + 31) >> 5;
+      int64_t const step = detail::divide_up(end - begin, detail::max(warp.size(), 2));
       int64_t const tried = begin + (warp.rank() + 1) * step - 1;
       begin += step * bitspan::popcount(warp.ballot(tried < end && end_of(tried) <= position));
       end = detail::min(end, begin + step - 1);
@@ -62,50 +62,38 @@ struct concatenate_job {
   }
 
   /// One word of a line that several pieces share.
-  template <class Slot>
+  template <class Edge, class Access>
   BITSPAN_HOST_DEVICE int write_mixed(int64_t start, int64_t piece) const {
-    Slot word = 0;
-    for (piece = piece_at(start, piece); piece < pieces.ssize() && start_of(piece) < start + width<Slot>; ++piece) {
-      word |= detail::read<Slot>(view_of(piece), start - start_of(piece));
+    Edge word = 0;
+    for (piece = piece_at(start, piece); piece < pieces.ssize() && start_of(piece) < start + width<Edge>; ++piece) {
+      word |= detail::read<Edge, Access>(view_of(piece), start - start_of(piece));
     }
-    detail::write_tile(out, start, word);
-    return bitspan::popcount(word &
-                             set_least_significant_bits<Slot>(detail::clamp<int64_t>(out.size() - start, 0, 64)));
-  }
-
-  /// Whole lines that are well inside a piece.
-  template <class Warp>
-  BITSPAN_HOST_DEVICE int64_t write_inner(Warp warp, int64_t begin, int64_t end, int64_t piece) const {
-    auto const from = view_of(piece);
-    int64_t const first = begin - start_of(piece);
-    int64_t ones = 0;
-    warp.lanes().template each<2>((end - begin) / width<chunk>,
-                                  [&](int64_t i) { return detail::read_inner<chunk>(from, first, i); },
-                                  [&](int64_t i, chunk bits) {
-                                    detail::store_aligned(out, begin, i, bits);
-                                    ones += detail::ones_in(bits);
-                                  });
-    return ones;
+    detail::store_tile<Access>(out, start, word);
+    return bitspan::popcount(word & set_least_significant_bits<Edge>(detail::max<int64_t>(out.size() - start, 0)));
   }
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
-    using Slot = slot_for<Word>;
-    tiling<1024> const lines{out};
+    using Access = typename Lanes::access;
+    using Edge = typename Access::template edge_word<Word>;
+    constexpr int piece_halo = Access::template halo<typename Access::widest>;
+    tiling<1024> const lines{detail::bit_address(out), out.size()};
     int64_t ones = 0;
-    lanes.each_tile(stretches, [&](auto warp, int64_t stretch) {
+    lanes.each_by_warp(stretches, [&](auto warp, int64_t stretch) {
       int64_t line = stretch * lines_per_warp;
       int64_t const last = detail::min(line + lines_per_warp, lines.count());
       for (int64_t piece = find_piece(warp, lines.start(line)); line < last;) {
         int64_t const at = lines.start(line);
         piece = piece_at(at, piece);
-        bool const is_inner = piece < pieces.ssize() && at >= start_of(piece) + reach<chunk>;
+        bool const is_inner = piece < pieces.ssize() && at >= start_of(piece) + piece_halo;
         int64_t const stop =
-            is_inner ? detail::min(last, lines.tile_of(detail::min(end_of(piece) - reach<chunk>, out.size()))) : line;
+            is_inner ? detail::min(last, lines.tile_of(detail::min(end_of(piece) - piece_halo, out.size()))) : line;
         if (stop > line) {
-          ones += write_inner(warp, at, lines.start(stop), piece);
-        } else if (int const offset = warp.rank() * width<Slot>; offset < 1024) {
-          ones += write_mixed<Slot>(at + offset, piece);
+          ones += detail::sweep_inside<true, Access>(warp.lanes(), view_of(piece), at - start_of(piece), out, at,
+                                                     lines.start(stop) - at);
+        } else {
+          warp.lanes().each(1024 / width<Edge>,
+                            [&](int i) { ones += write_mixed<Edge, Access>(at + i * width<Edge>, piece); });
         }
         line = detail::max(stop, line + 1);
       }
@@ -145,7 +133,7 @@ BITSPAN_HOST_DEVICE void check_pieces(On const& on, mask_list<View> list, bit_sp
   int64_t total = 0;
   list.check_each(on, [&](int64_t i) {
     View const piece = list.items[i];
-    detail::require_apart(piece, out);
+    detail::require_apart(out, piece);
     total += detail::min(piece.size(), no_limit - total);
     if (!places.empty()) places[i] = detail::placed(piece, total);
   });
@@ -156,12 +144,12 @@ template <class Out, class Device, class View, class Word>
 auto concatenate_on_device(Device const& gpu, mask_list<View> list, bit_span<Word> out) {
   int64_t const n = list.items.ssize();
   auto const run = [&](auto const& pieces) {
-    int64_t const lines = tiling<1024>{out}.count();
+    int64_t const lines = tiling<1024>{detail::bit_address(out), out.size()}.count();
     // Lines with the end of a piece are slow, so a warp gets few of them.
     int64_t const per_warp = detail::clamp<int64_t>(lines / (8192 + n), 1, 32);
     int64_t const stretches = detail::divide_up(lines, per_warp);
     using Job = concatenate_job<typename View::word_type, plain_t<decltype(pieces)>, Word>;
-    return detail::run_writer<Out>(gpu, 32 * stretches, Job{pieces, out, per_warp, stretches});
+    return detail::run_writer<is_counted<Out>>(gpu, 32 * stretches, Job{pieces, out, per_warp, stretches});
   };
   if (constexpr int few = 64; list.is_visible && n <= few) {
     carried_list<placed_piece, few> pieces{n};
@@ -192,7 +180,7 @@ template <class On, class Pieces, class Out, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto concatenate(On const& on, Pieces const& pieces, Out&& out) {
   auto const list = detail::input_list(on, pieces);
   auto const to = detail::output(on, out);
-  detail::require_apart(list.items, to);
+  detail::require_apart(to, list.items);
   if constexpr (On::space == memory_space::device) {
     return detail::concatenate_on_device<Out>(on, list, to);
   } else {
@@ -202,13 +190,13 @@ BITSPAN_HOST_DEVICE auto concatenate(On const& on, Pieces const& pieces, Out&& o
     for (auto const& piece : list.items) {
       auto const part = to.slice(at, at + piece.size());
       at += piece.size();
-      if constexpr (detail::is_counted<detail::plain_t<Out>>) {
+      if constexpr (detail::is_counted<Out>) {
         ones += bitspan::copy(on, piece, bitspan::counted(part));
       } else {
         bitspan::copy(on, piece, part);
       }
     }
-    if constexpr (detail::is_counted<detail::plain_t<Out>>) return ones;
+    if constexpr (detail::is_counted<Out>) return ones;
   }
 }
 

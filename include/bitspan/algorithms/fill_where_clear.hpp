@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include "../detail/sweep.hpp"
-#include "../span_2d.hpp"
+#include "../engines/arguments.hpp"
+#include "../views/span_2d.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 /// Row `r` of the matrix has the bits of the mask from `r * mask_pitch` on. A warp takes a piece of one row.
-template <class Word, class T>
+template <class Source, class T>
 struct fill_where_clear_job {
-  static constexpr int64_t piece = 1024;
-  bit_span<Word const> bits;
+  Source bits;
   int64_t mask_pitch;
   span_2d<T> values;
   T value;
+  int piece;  // At most 1,024 values.
+  int64_t per_row;
 
-  /// Whether a value stays in 32 bytes where others change. A GPU must read those, and is faster if asked to early.
+  /// A GPU writes memory in sectors of 32 bytes, and must first read one in which some values change and others stay.
+  /// This says whether the value at `bit` stays in such a sector, which is then fetched early.
   BITSPAN_HOST_DEVICE static bool is_kept_in_part(uint32_t word, int bit) {
     constexpr int together = detail::max<int>(32 / sizeof(T), 1);
     return (word >> bit & 1U) != 0 && (~word >> (bit - bit % together) & set_least_significant_bits(together)) != 0;
@@ -24,22 +26,21 @@ struct fill_where_clear_job {
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
-    int64_t const per_row = detail::divide_up(values.columns(), piece);
-    lanes.each_tile(values.rows() * per_row, [&](auto warp, int64_t tile) {
-      int64_t const row = tile / per_row;
+    lanes.each_by_warp(values.rows() * per_row, [&](auto warp, int64_t tile) {
+      int64_t const row = tile < per_row ? 0 : tile / per_row;
       int64_t const first = (tile - row * per_row) * piece;
       auto const out = values[row].slice(first, detail::min(first + piece, values.columns()));
       auto const size = static_cast<int>(out.size());
       // Each lane reads 32 bits, and then the warp goes through them with one lane to a value.
       for (int base = 0; base < size; base += 32 * warp.size()) {
-        auto const mine = detail::read<uint32_t>(bits, row * mask_pitch + first + base + 32 * warp.rank());
-        for (int owner = 0; owner < warp.size(); ++owner) {
+        auto const mine = 32 * warp.rank() < size ? detail::read<uint32_t, typename Lanes::access>(
+                                                        bits, row * mask_pitch + first + base + 32 * warp.rank())
+                                                  : 0;
+        for (int owner = 0; owner < warp.size() && 32 * owner < size; ++owner) {
           uint32_t const word = warp.broadcast(mine, owner);
           for (int bit = warp.rank(); bit < 32; bit += warp.size()) {
             int const i = base + 32 * owner + bit;
-            if constexpr (!decltype(warp)::is_serial) {
-              if (is_kept_in_part(word, bit) && i < size) warp.prefetch(out[i]);
-            }
+            if (!decltype(warp)::is_serial && is_kept_in_part(word, bit) && i < size) detail::prefetch(out[i]);
             if ((word >> bit & 1U) == 0 && i < size) out[i] = value;
           }
         }
@@ -52,13 +53,15 @@ template <class T>
 using matrix_rows = decltype(declval<T&>().pitch());
 
 BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Word, class T, class Value>
-BITSPAN_HOST_DEVICE void fill_rows(On const& on, bit_span<Word const> bits, int64_t mask_pitch, span_2d<T> values,
+template <class On, class Source, class T, class Value>
+BITSPAN_HOST_DEVICE void fill_rows(On const& on, Source const& bits, int64_t mask_pitch, span_2d<T> values,
                                    Value const& value) {
-  detail::require_apart(bits, values.elements());
-  using Job = fill_where_clear_job<Word, T>;
-  on.run(values.rows() * detail::divide_up(values.columns(), Job::piece) * 32,
-         Job{bits, mask_pitch, values, static_cast<T>(value)});
+  detail::require_apart(values.elements(), bits);
+  // A small matrix is done sooner if more warps share it.
+  int const piece = 64 * static_cast<int>(detail::clamp<int64_t>(values.rows() * values.columns() >> 18, 1, 16));
+  int64_t const per_row = detail::divide_up(values.columns(), piece);
+  on.run(values.rows() * per_row * 32,
+         fill_where_clear_job<Source, T>{bits, mask_pitch, values, static_cast<T>(value), piece, per_row});
 }
 
 }  // namespace detail

@@ -39,6 +39,7 @@ BITSPAN_VERB(pack);
 BITSPAN_VERB(pack_if);
 BITSPAN_VERB(push_down_nulls);
 BITSPAN_VERB(rank);
+BITSPAN_VERB(reduce);
 BITSPAN_VERB(scatter);
 BITSPAN_VERB(segmented_all);
 BITSPAN_VERB(segmented_any);

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include "../detail/arguments.hpp"
-#include "../executors/group.hpp"
-#include "../offsets.hpp"
+#include "../engines/arguments.hpp"
+#include "../executors/jobs.hpp"
+#include "../views/offsets.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// The tables of a rank index. A block is 512 bits, and a stretch is the blocks from one sample to the next.
+/// The tables of a rank index. A block is 512 bits that are aligned in memory, and a stretch is the blocks from one
+/// sample to the next. If the mask changed during the build the entries may be anything, so none is used unclamped.
 struct rank_tables {
-  static constexpr int64_t block_bits = 512;
+  static constexpr int block_bits = 512;
   static constexpr int64_t blocks_per_group = 128;
   static constexpr int64_t ones_per_sample = 8192;
   static constexpr int64_t long_stretch = 65536;
@@ -21,9 +22,9 @@ struct rank_tables {
   span<stl::uint16_t> ranks;  // The low 16 bits of the rank at the start of each block, and at the end.
   int64_t words = 0;
 
-  /// Lays the tables out in `storage`. Without it, only counts the words.
+  /// Lays the tables out in `storage`. Without it, only counts the words. There are blocks for a mask at any address.
   BITSPAN_HOST_DEVICE explicit rank_tables(int64_t bits, uint64_t* storage = nullptr) {
-    int64_t const blocks = detail::divide_up(bits, block_bits);
+    int64_t const blocks = bits / block_bits + 2;
     auto const take = [&](auto& table, int64_t size) {
       using T = plain_t<decltype(table[0])>;
       if (storage != nullptr) table = {reinterpret_cast<T*>(storage + words), size};
@@ -37,9 +38,13 @@ struct rank_tables {
 
   BITSPAN_HOST_DEVICE int64_t blocks() const { return ranks.ssize() - 1; }
   BITSPAN_HOST_DEVICE int64_t rank_at(int64_t block) const {
-    int64_t const base = group_ranks[block / blocks_per_group];
+    int64_t const base = group_ranks[static_cast<uint64_t>(block) / blocks_per_group];
     return base + ((ranks[block] - base) & 0xFFFF);  // A block starts less than 2^16 bits into its group.
   }
+  BITSPAN_HOST_DEVICE int64_t ones() const {
+    return detail::min(rank_at(blocks()), samples.ssize() * ones_per_sample - 1);
+  }
+  BITSPAN_HOST_DEVICE int64_t as_block(uint32_t entry) const { return detail::min<int64_t>(entry, blocks() - 1); }
 
   struct stretch {
     int64_t first;
@@ -51,25 +56,40 @@ struct rank_tables {
     }
   };
 
-  /// An entry of `samples` or `listed`. If the mask changed during the build, it may be anything.
-  BITSPAN_HOST_DEVICE int64_t as_block(uint32_t entry) const { return detail::min<int64_t>(entry, blocks() - 1); }
-  BITSPAN_HOST_DEVICE int64_t ones() const {
-    return detail::min(rank_at(blocks()), samples.ssize() * ones_per_sample - 1);
-  }
-
   /// For a rank below `ones()`.
   BITSPAN_HOST_DEVICE stretch stretch_of(int64_t rank, int64_t ones) const {
     int64_t const sample = rank / ones_per_sample;
     return {as_block(samples[sample]),
             (sample + 1) * ones_per_sample < ones ? as_block(samples[sample + 1]) : blocks() - 1};
   }
+
+  /// The block that holds the set bit of this rank. It first tries where evenly spread bits would put it, and then next
+  /// to that, so most searches touch one sector of `ranks`.
+  BITSPAN_HOST_DEVICE int64_t block_of(int64_t rank, int64_t ones) const {
+    auto [first, last] = stretch_of(rank, ones);
+    if (stretch const all{first, last}; all.is_long()) return as_block(listed[all.place(rank)]);
+    int64_t tried = first + ((last - first) * (rank % ones_per_sample) + ones_per_sample / 2) / ones_per_sample;
+    for (int near = 3; first < last; --near) {
+      if (near <= 0) tried = first + (last - first) / 2;
+      int64_t const begin = rank_at(tried);
+      if (rank_at(tried + 1) <= rank) {
+        first = tried = detail::min(tried + 1, last);
+      } else if (begin > rank) {
+        last = tried = detail::max(tried - 1, first);
+      } else {
+        return tried;
+      }
+    }
+    return first;
+  }
 };
 
-template <class Word>
+template <class Access, class Source>
 struct block_ones {
-  bit_span<Word const> bits;
+  Source bits;
+  tiling<rank_tables::block_bits> blocks;
   BITSPAN_HOST_DEVICE int64_t operator()(int64_t block) const {
-    return detail::ones_in(detail::read<wide<rank_tables::block_bits / 64>>(bits, block * rank_tables::block_bits));
+    return detail::ones_in(detail::read<vector<rank_tables::block_bits / 64>, Access>(bits, blocks.start(block)));
   }
 };
 
@@ -83,9 +103,9 @@ struct record_block {
   }
 };
 
-template <class Word>
-struct rank_blocks_job : exclusive_scan_job<block_ones<Word>, record_block> {
-  static constexpr int steps = 3;  // A longer part would leave the cache between its two passes.
+template <class Ones>
+struct rank_blocks_job : exclusive_scan_job<Ones, record_block> {
+  static constexpr int most_items = 96;
   static constexpr int waves = 1;
 };
 
@@ -105,46 +125,71 @@ struct list_block {
 }  // namespace detail
 
 /// Rank and select in constant time, for one thread on the side that built it. It views the mask, which must not
-/// change, and its own storage.
-template <class Word>
+/// change, and its own storage. `Word` is that of the mask, or the type of an expression.
+template <class Word, class Access = detail::local_access>
 class rank_index {
+  using source = stl::conditional_t<stl::is_integral_v<Word>, bit_span<Word const>, Word>;
+  using half_block = detail::vector<4>;  // One sector of a GPU's memory.
+
  public:
-  BITSPAN_HOST_DEVICE rank_index(bit_span<Word const> bits, detail::rank_tables tables)
-      : bits_{bits}, tables_{tables} {}
+  BITSPAN_HOST_DEVICE rank_index(source const& bits, detail::tiling<512> blocks, detail::rank_tables tables)
+      : bits_{bits}, blocks_{blocks}, tables_{tables} {}
 
   BITSPAN_HOST_DEVICE int64_t count() const { return tables_.ones(); }
 
-  /// The number of set bits before `position`, which may be the size.
+  /// The number of set bits before `position`, which may be the size. It counts from the nearer end of the block.
   BITSPAN_HOST_DEVICE int64_t rank(int64_t position) const {
     detail::require_range(0, position, bits_.size());
-    int64_t const block = position / tables_.block_bits;
-    int64_t ones = tables_.rank_at(block);
-    for (int64_t at = block * tables_.block_bits; at < position; at += 64) {
-      auto const before = set_least_significant_bits<uint64_t>(position - at);
-      ones += bitspan::popcount(detail::read<uint64_t>(bits_, at) & before);
+    int64_t const block = blocks_.tile_of(position);
+    auto const place = static_cast<int>(position - blocks_.start(block));
+    int const half = place / 256;
+    auto const bits = detail::read<half_block, Access>(bits_, position - place % 256);
+    int64_t const at_end = tables_.rank_at(block + half);
+    int between = 0;
+    BITSPAN_UNROLL
+    for (int k = 0; k < 8; ++k) {
+      uint32_t const below = set_least_significant_bits(detail::max(place % 256 - 32 * k, 0));
+      between += bitspan::popcount(detail::word32(bits, k) & (half == 0 ? below : ~below));
     }
-    return ones;
+    return half == 0 ? at_end + between : at_end - between;
   }
 
-  /// The position of the set bit that has `rank` set bits before it. A search among blocks takes at most 16 steps.
+  /// The position of the set bit that has `rank` set bits before it. A search among blocks takes at most 20 steps.
   BITSPAN_HOST_DEVICE maybe_index select(int64_t rank) const {
     int64_t const ones = count();
     if (rank < 0 || rank >= ones) return {};
-    auto const stretch = tables_.stretch_of(rank, ones);
-    auto const ends_before = [&](int64_t block) { return tables_.rank_at(block + 1) <= rank; };
-    int64_t const block = stretch.is_long() ? tables_.as_block(tables_.listed[stretch.place(rank)])
-                                            : detail::partition_point(stretch.first, stretch.last, ends_before);
-    auto rest = static_cast<int>(rank - tables_.rank_at(block));
-    for (int64_t at = block * tables_.block_bits; at < (block + 1) * tables_.block_bits; at += 64) {
-      auto const word = detail::read<uint64_t>(bits_, at);
-      if (rest < bitspan::popcount(word)) return maybe_index{at + select_in_word(word, rest)};
-      rest -= bitspan::popcount(word);
+    int64_t const block = tables_.block_of(rank, ones);
+    auto const before = static_cast<int>(rank - tables_.rank_at(block));
+    auto const from_here = static_cast<int>(tables_.rank_at(block + 1) - rank);
+    // It tries first the half that the bit is nearer to by its rank, which most often is the one that holds it.
+    BITSPAN_KEEP_LOOP
+    for (int half = before >= from_here, tries = 0; tries < 2; half ^= 1, ++tries) {
+      int64_t const start = blocks_.start(block) + 256 * half;
+      auto const bits = detail::read<half_block, Access>(bits_, start);
+      int const in_half = detail::ones_in(bits);
+      int const rest = half == 0 ? before : in_half - from_here;
+      if (rest >= 0 && rest < in_half) return maybe_index{start + select_in(bits, rest)};
     }
     return {};
   }
 
  private:
-  bit_span<Word const> bits_;
+  BITSPAN_HOST_DEVICE static int select_in(half_block bits, int rank) {
+    uint32_t word = detail::word32(bits, 0);
+    int place = 0;
+    BITSPAN_UNROLL
+    for (int k = 1; k < 8; ++k) {
+      if (int const ones = bitspan::popcount(word); place == 32 * (k - 1) && ones <= rank) {
+        rank -= ones;
+        word = detail::word32(bits, k);
+        place = 32 * k;
+      }
+    }
+    return place + select_in_word(word, rank);
+  }
+
+  source bits_;
+  detail::tiling<512> blocks_;
   detail::rank_tables tables_;
 };
 
@@ -163,12 +208,18 @@ BITSPAN_HOST_DEVICE auto build_rank_index(On const& on, Mask&& mask, Storage&& s
   detail::require(words.ssize() >= rank_index_words(bits.size()),
                   "bitspan: the index needs %lld words, but there are %lld", rank_index_words(bits.size()),
                   words.ssize());
-  detail::require_apart(bits, words);
-  using Word = typename decltype(bits)::word_type;
+  detail::require_apart(words, bits);
+  using Source = detail::plain_t<decltype(bits)>;
+  using Ones = detail::block_ones<typename On::access, Source>;
   detail::rank_tables const tables{bits.size(), words.data()};
-  on.async().scan(tables.blocks() + 1, detail::rank_blocks_job<Word>{{{bits}, {tables}}});
+  detail::tiling<512> const blocks{detail::origin(bits), bits.size()};
+  on.async().scan(tables.blocks() + 1, detail::rank_blocks_job<Ones>{{{{}, {bits, blocks}}, {tables}}});
   if (!tables.listed.empty()) on.for_each(tables.blocks(), detail::list_block{tables});
-  return rank_index<Word>{bits, tables};
+  if constexpr (detail::is_view<Source>) {
+    return rank_index<typename Source::word_type>{bits, blocks, tables};
+  } else {
+    return rank_index<Source, typename On::access>{bits, blocks, tables};
+  }
 }
 
 BITSPAN_END_NAMESPACE

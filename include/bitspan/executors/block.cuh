@@ -17,6 +17,7 @@ __device__ T* shared_array() {
 }
 
 struct block_primitives {
+  using access = gpu_access;
   static constexpr memory_space space = memory_space::any;
   static constexpr bool is_serial = false;
 
@@ -61,11 +62,7 @@ struct block_primitives {
     return across_warps(value, value, op);
   }
 
-  __device__ static many_lanes<128> lanes() { return {rank(), size()}; }
-  template <class Result, class F>
-  __device__ static gpu_callable<Result, F const&> callable(F const& f) {
-    return {f};
-  }
+  __device__ static gpu_lanes<false> lanes() { return {rank(), size()}; }
 
   /// Puts the totals of the earlier warps before `value`. The last lane of each warp knows its total.
   template <class T, class Op>

@@ -3,6 +3,8 @@
 
 #include "device/allocator.hpp"
 #include "device/first_hit.cuh"
+#include "device/fold.cuh"
+#include "device/list_scratch.cuh"
 #include "device/plain.cuh"
 #include "device/scan.cuh"
 #include "device/segmented.cuh"
@@ -36,57 +38,18 @@ struct any_stream {
   any_stream(S const& stream) : handle{stream.get()} {}
 };
 
-/// Where a handle's work goes.
-struct device_place {
-  cudaStream_t stream;
-  int gpu = 0;
-  int64_t multiprocessors = 0;
-
-  explicit device_place(cudaStream_t on) : stream{on} {
-    check_cuda(cudaGetDevice(&gpu));
-    multiprocessors = gpu_attribute(cudaDevAttrMultiProcessorCount, gpu);
-  }
-};
-
-/// Device memory for a list, for the launches that are queued while this lives.
-template <class T>
-class list_scratch {
- public:
-  list_scratch(device_place const& place, int64_t size) : work_{place.gpu, place.stream} {
-    if (size > 0) items_ = {work_.borrow<T>(scratch_use::list, static_cast<size_t>(size) * sizeof(T)), size};
-  }
-
-  /// With what `write(span)` puts in host memory. If the caller `may_wait`, a long list goes in one piece.
-  template <class Write>
-  list_scratch(device_place const& place, int64_t size, Write const& write, bool may_wait) : list_scratch{place, size} {
-    static_assert(sizeof(T) % 8 == 0);
-    span<uint64_t> to{reinterpret_cast<uint64_t*>(items_.data()), items_.size_bytes() / 8};
-    std::vector<parcel> parcels(detail::divide_up(to.size(), parcel::capacity));
-    write(span<T>{reinterpret_cast<T*>(parcels.data()), size});
-    if (may_wait && parcels.size() > 1 && !work_.is_captured()) {
-      check_cuda(cudaMemcpyAsync(to.data(), parcels.data(), to.size_bytes(), cudaMemcpyHostToDevice, place.stream));
-      return;
-    }
-    for (parcel const& words : parcels) {
-      auto const part = to.first(detail::min<size_t>(to.size(), parcel::capacity));
-      work_.launch(parcel_kernel<parcel>, 2, block_threads, words, part);
-      to = to.subspan(part.size());
-    }
-  }
-
-  span<T> items() const { return items_; }
-
- private:
-  submission work_;
-  span<T> items_;
-};
-
 struct returned;
+
+template <class Result, class F>
+using on_gpu = user_function<gpu_access, Result, F>;
 
 /// The whole GPU, on one stream. A call's value is `returned`, stored as a `Result`, or, for `void`, dropped.
 template <class Result>
 class device_executor : public executor {
+  using most = blocks_per_multiprocessor;
+
  public:
+  using access = gpu_access;
   static constexpr memory_space space = memory_space::device;
   static constexpr bool is_serial = false;
   static constexpr bool waits = stl::is_same_v<Result, returned>;
@@ -126,51 +89,50 @@ class device_executor : public executor {
 
   template <class F>
   void for_each(int64_t n, F const& f) const {
-    auto const kernel = for_each_kernel<gpu_callable<void, F>>;
-    if (n > 0) submit().launch(kernel, blocks_for(n, 256), block_threads, n, callable<void>(f));
+    auto const kernel = for_each_kernel<on_gpu<void, F>>;
+    if (n > 0) submit().launch(kernel, blocks_for(n, most::for_each), block_threads, n, callable<void>(f));
   }
 
   /// `f(warp, i)`, or `f(warp, i, state)` with an uninitialised `State` in shared memory, for each `i` of [0, n).
   template <class State = void, class F>
   void for_each_warp(int64_t n, F const& f) const {
-    auto const kernel = for_each_group_kernel<warp_executor, State, gpu_callable<void, F>>;
-    if (n > 0) submit().launch(kernel, blocks_for(n * 32, 4096), block_threads, n, callable<void>(f));
+    auto const kernel = for_each_group_kernel<warp_executor, State, on_gpu<void, F>>;
+    if (n > 0) submit().launch(kernel, blocks_for(n * 32, most::plain), block_threads, n, callable<void>(f));
   }
 
   /// The same with blocks of 256 threads.
   template <class State = void, class F>
   void for_each_block(int64_t n, F const& f) const {
-    auto const kernel = for_each_group_kernel<block_executor, State, gpu_callable<void, F>>;
-    if (n > 0) submit().launch(kernel, blocks_for(n * block_threads, 4096), block_threads, n, callable<void>(f));
+    auto const kernel = for_each_group_kernel<block_executor, State, on_gpu<void, F>>;
+    if (n > 0) submit().launch(kernel, blocks_for(n * block_threads, most::plain), block_threads, n, callable<void>(f));
   }
 
   /// As on a group, but `value(i)` is called twice.
   template <class Value, class Emit>
   auto exclusive_scan(int64_t n, Value const& value, Emit const& emit) const {
-    return scan(n, exclusive_scan_job<gpu_callable<int64_t, Value>, gpu_callable<void, Emit>>{{value}, {emit}});
+    return scan(n, exclusive_scan_job<on_gpu<int64_t, Value>, on_gpu<void, Emit>>{{{}, {value}}, {emit}});
   }
 
   template <class F>
   auto sum(int64_t n, F const& f) const {
-    return scan(n, sum_job<gpu_callable<int64_t, F>>{{{f}, {}}});
+    return scan(n, sum_job<on_gpu<int64_t, F>>{{}, {f}});
   }
 
   // ---- The schedules that the verbs use. docs/architecture.md describes their jobs.
-  // Their grid sizes are the fastest that `bench_masks` found on an H100.
 
   template <class Value, class F>
-  static gpu_callable<Value, F> callable(F const& f) {
+  static on_gpu<Value, F> callable(F const& f) {
     return {f};
   }
 
   template <class Job>
   void run(int64_t lanes, Job const& job) const {
-    if (lanes > 0) submit().launch(run_kernel<Job>, blocks_for(lanes, 4096), block_threads, job);
+    if (lanes > 0) submit().launch(run_kernel<Job>, blocks_for(lanes, most::plain), block_threads, job);
   }
 
   template <class Job>
   auto total(int64_t lanes, Job const& job) const {
-    int64_t const blocks = blocks_for(lanes, 64);
+    int64_t const blocks = blocks_for(lanes, most::total);
     return with_result<int64_t>([&](submission& work, int64_t* result) {
       auto* const sum = blocks > 1 ? work.borrow<block_sum>(scratch_use::counters) : nullptr;
       work.launch(total_kernel<Job>, blocks, block_threads, job, sum, result);
@@ -180,58 +142,67 @@ class device_executor : public executor {
   template <class Job>
   auto first_hit(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
-    int64_t const blocks = blocks_for(n, 6);
+    int64_t const blocks = blocks_for(n, most::search);
     return with_result<T>([&](submission& work, T* result) {
       auto* const at = blocks > 1 ? work.borrow<search_workspace>(scratch_use::counters) : nullptr;
       work.launch(first_hit_kernel<Job, T>, blocks, block_threads, n, job, at, result);
     });
   }
 
-  /// Up to this many items, no part of a scan is longer than its job's `steps`.
-  static constexpr int64_t max_scan_items(int64_t steps) { return steps * block_threads * max_scan_blocks; }
+  template <class T, class Op, class Job>
+  auto fold(int64_t lanes, T const& identity, Op const& op, Job const& job) const {
+    static_assert(sizeof(T) <= 1024 && alignof(T) <= alignof(fold_workspace),
+                  "bitspan: this type is too large to reduce");
+    int64_t const blocks = blocks_for(lanes, most::fold);
+    return with_result<T>([&](submission& work, T* result) {
+      size_t const bytes = sizeof(fold_workspace) + static_cast<size_t>(blocks) * sizeof(T);
+      auto* const at = work.borrow<fold_workspace>(scratch_use::fold, bytes);
+      work.launch(fold_kernel<T, Op, Job>, blocks, block_threads, identity, op, job, at, result);
+    });
+  }
+
+  /// Up to this many bits, a scan is bound by its latency.
+  static constexpr int64_t small_scan_bits = int64_t{1} << 22;
 
   template <class Job>
   auto scan(int64_t n, Job const& job) const {
     using T = typename Job::result_type;
     n = detail::max<int64_t>(n, 0);
-    // A block takes up to the job's `steps`, to pay for its set-up, while that leaves its `waves` of blocks to fill
-    // the GPU; then as many as it must.
-    int64_t const steps = detail::divide_up(n, block_threads);
-    int64_t const filling = Job::waves * resident_scan_blocks * place_.multiprocessors;
-    int64_t const wanted = detail::clamp<int64_t>(detail::divide_up(steps, filling), 1, Job::steps);
-    int64_t const per_warp = 32 * detail::max(wanted, detail::divide_up(steps, max_scan_blocks));
-    int64_t const blocks = detail::max<int64_t>(detail::divide_up(n, per_warp * block_warps), 1);
+    int64_t const per_warp = scan_part_items<Job>(n, place_.multiprocessors);
+    int64_t const per_block = per_warp * block_warps;
+    int64_t const blocks = detail::max<int64_t>(detail::divide_up(n, per_block), 1);
     return with_result<T>([&](submission& work, T* result) {
-      auto* const at = work.borrow<scan_workspace>(scratch_use::scan, scan_workspace::bytes(blocks));
-      work.launch(scan_kernel<Job, T>, blocks, block_threads, n, per_warp, job, at, result);
+      auto const in_launch = [&](int64_t first) { return detail::min<int64_t>(blocks - first, max_scan_blocks); };
+      auto* const at = work.borrow<scan_workspace>(scratch_use::scan, scan_workspace::bytes(in_launch(0)));
+      for (int64_t first = 0; first < blocks; first += max_scan_blocks)
+        work.launch(scan_kernel<Job, T>, in_launch(first), block_threads, first * per_block, n, per_warp, job, at,
+                    result);
     });
   }
 
   template <class Job>
-  void ragged(int64_t n, ragged_shape shape, Job const& job) const {
+  void segmented(int64_t n, segment_lengths lengths, Job const& job) const {
     if (n <= 0) return;
-    constexpr int64_t block_limit = 8 * warp_limit;
-    bool const defers = shape.longest > block_limit;  // Below that, a second launch costs more than it saves.
+    bool const defers = lengths.longest > block_segment_limit;
     int64_t const multiprocessors = place_.multiprocessors;
     submission work = submit();
-    if (defers && n <= few_items && shape.longest < block_sum::limit) {
-      int64_t const parts = blocks_for(shape.longest / 1024, 4);
-      auto* const sums = work.borrow<block_sum>(scratch_use::counters, few_items * sizeof(block_sum));
-      return work.launch(few_items_kernel<Job>, n * parts, block_threads, static_cast<unsigned>(parts), job, sums);
+    if (defers && n <= few_segments && lengths.longest < block_sum::limit) {
+      int64_t const parts = blocks_for(lengths.longest / 1024, most::few_segments);
+      auto* const sums = work.borrow<block_sum>(scratch_use::counters, few_segments * sizeof(block_sum));
+      return work.launch(few_segments_kernel<Job>, n * parts, block_threads, static_cast<unsigned>(parts), job, sums);
     }
     auto* const queue = defers ? work.borrow<queue_workspace>(scratch_use::queue, queue_workspace::bytes(n)) : nullptr;
-    if (shape.average >= warp_limit / 4) {
-      int const threads = n <= multiprocessors ? 1024 : n <= 32 * multiprocessors ? 128 : 64;
-      // Where most items are for the second launch, the first one should end soon.
-      int64_t const limit = !defers ? no_limit : shape.average > block_limit / 2 ? warp_limit : block_limit;
-      work.launch(ragged_blocks_kernel<Job>, blocks_for(n * block_threads, 4096), threads, n, limit, job, queue);
+    if (lengths.average >= warp_segment_limit / 4) {
+      // Where most segments are for the second launch, the first one should end soon.
+      int64_t const limit = lengths.average > block_segment_limit / 2 ? warp_segment_limit : block_segment_limit;
+      work.launch(segments_by_blocks_kernel<Job>, blocks_for(n * block_threads, most::plain),
+                  threads_per_segment(n, multiprocessors), n, defers ? limit : no_limit, job, queue);
     } else {
-      int64_t const spread = n / (multiprocessors * 64);
-      int64_t const per_warp = detail::clamp<int64_t>(detail::max(spread, 4096 / (shape.average + 1)), 1, 32);
-      work.launch(ragged_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, 128), block_threads, n,
-                  per_warp, defers ? warp_limit : no_limit, job, queue);
+      int const per_warp = segments_per_warp<Job>(n, lengths.average, multiprocessors);
+      work.launch(segments_by_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, most::short_segments),
+                  block_threads, n, per_warp, defers ? warp_segment_limit : no_limit, job, queue);
     }
-    if (defers) work.launch(deferred_kernel<Job>, 3 * multiprocessors, block_threads, job, queue);
+    if (defers) work.launch(deferred_kernel<Job>, most::deferred_segments * multiprocessors, block_threads, job, queue);
   }
 
   // ---- Lists
@@ -283,7 +254,7 @@ class device_executor : public executor {
       return *result;
     } else {
       static_assert(stl::is_void_v<Result> || stl::is_same_v<Result, T>,
-                    "bitspan: async(result) must point to what the call returns: int64_t, bool or maybe_index");
+                    "bitspan: async(result) must point to what the call returns, such as int64_t, bool or maybe_index");
       launch(work, static_cast<T*>(result_));
       return pending{};
     }

@@ -3,7 +3,7 @@
 // What all executors have in common: how a verb knows one, and the side on which each works.
 #pragma once
 
-#include "../detail/containers.hpp"
+#include "../views/containers.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
@@ -32,6 +32,18 @@ BITSPAN_HOST_DEVICE constexpr bool keeps_fractions() {
       "bitspan: this call works on integers, but the callable returns a floating-point value");
   return true;
 }
+
+/// A user's function, or a reference to one, that is called on the side of an executor's `access`.
+template <class Access, class Result, class F>
+struct user_function {
+  F f;
+
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class... Arguments>
+  BITSPAN_HOST_DEVICE Result operator()(Arguments&&... arguments) const {
+    return Access::template call<Result>(f, arguments...);
+  }
+};
 
 }  // namespace detail
 BITSPAN_END_NAMESPACE

@@ -4,6 +4,9 @@
 #include "thread.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
+
+class warp_executor;
+
 namespace detail {
 
 inline constexpr unsigned whole_warp = 0xFFFFFFFFU;
@@ -20,10 +23,11 @@ __device__ T shuffled(T value, Shuffle const& shuffle) {
   return value;
 }
 
-template <int LineBits>
-struct many_lanes;
+template <bool IsGrid>
+using gpu_lanes = many_lanes<warp_executor, gpu_access, IsGrid>;
 
 struct warp_primitives {
+  using access = gpu_access;
   static constexpr memory_space space = memory_space::any;
   static constexpr bool is_serial = false;
 
@@ -78,11 +82,7 @@ struct warp_primitives {
     return {value, broadcast(value, 31)};
   }
 
-  __device__ static many_lanes<128> lanes();
-  template <class Result, class F>
-  __device__ static gpu_callable<Result, F const&> callable(F const& f) {
-    return {f};
-  }
+  __device__ static gpu_lanes<false> lanes() { return {rank(), 32}; }
 };
 
 }  // namespace detail
@@ -90,96 +90,11 @@ struct warp_primitives {
 /// The 32 threads of the calling warp. All of them make each call.
 class warp_executor : public detail::group<warp_executor, detail::warp_primitives> {
  public:
-  static constexpr bool has_stage = false;
-
   __host__ __device__ static constexpr int size() { return 32; }
   __host__ __device__ static warp_executor subgroup() { return {}; }
   __host__ __device__ static thread_executor alone() { return {}; }
-
-  template <class T>
-  __device__ static void atomic_add(T& sum, int64_t value) {
-    using native = stl::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
-    atomicAdd(reinterpret_cast<native*>(&sum), static_cast<native>(value));
-  }
-
-  template <class T>
-  __device__ static void prefetch(T const& value) {
-    asm volatile("prefetch.L2 [%0];" ::"l"(&value));
-  }
 };
 
 BITSPAN_CONSTANT warp_executor warp{};
 
-namespace detail {
-
-/// How a whole number of warps goes through a range: see `one_lane`.
-template <int LineBits>
-struct many_lanes {
-  static constexpr int line_bits = LineBits;
-  int rank;
-  int size;
-
-  /// None for a grid, whose lanes are counted for a sweep.
-  __device__ int few_words() const { return LineBits == 128 ? 4 * size : 0; }
-  __device__ many_lanes reversed() const { return {size - 1 - rank, size}; }
-
-  template <class Index, class F>
-  __device__ void each(Index n, F const& f) const {
-    BITSPAN_KEEP_LOOP
-    for (Index i = rank; i < n; i += size) f(i);
-  }
-
-  template <int Batch, class Load, class Use>
-  __device__ void each(int64_t n, Load const& load, Use const& use) const {
-    BITSPAN_KEEP_LOOP
-    for (int64_t first = rank; first < n; first += Batch * size) {
-      auto const left = static_cast<int>(detail::min<int64_t>(n - first, Batch * size));
-      decltype(load(0)) items[Batch];
-      BITSPAN_UNROLL  // Repeating a load costs less than a branch between two of them.
-      for (int k = 0; k < Batch; ++k) items[k] = load(first + (k * size < left ? k * size : 0));
-      BITSPAN_UNROLL
-      for (int k = 0; k < Batch; ++k) {
-        if (k == 0 || k * size < left) use(first + k * size, items[k]);
-      }
-    }
-  }
-
-  template <class F>
-  __device__ void each_tile(int64_t n, F const& f) const {
-    BITSPAN_KEEP_LOOP
-    for (int64_t i = rank >> 5; i < n; i += size >> 5) f(warp_executor{}, i);
-  }
-
-  template <class Slot, class Predicate, class Use>
-  __device__ void each_ballot(tiling<width<Slot>> tiles, Predicate const& predicate, Use const& use) const {
-    constexpr int rounds = 16;  // Predicates in flight for each lane.
-    constexpr int words = rounds * 32 / width<Slot>;
-    int const lane = rank & 31;
-    each_tile(detail::divide_up(tiles.count(), words), [&](warp_executor, int64_t step) {
-      int64_t const start = tiles.start(step * words);
-      bool votes[rounds];
-      if (start >= 0 && start + rounds * 32 <= tiles.size) {
-        BITSPAN_UNROLL
-        for (int r = 0; r < rounds; ++r) votes[r] = predicate(start + lane + 32 * r);
-      } else {
-        BITSPAN_UNROLL
-        for (int r = 0; r < rounds; ++r) {
-          int64_t const position = start + lane + 32 * r;
-          votes[r] = position >= 0 && position < tiles.size && predicate(position);
-        }
-      }
-      Slot word = 0;
-      BITSPAN_UNROLL
-      for (int r = 0; r < rounds; ++r) {
-        Slot const ballot = warp_executor::ballot(votes[r]);
-        if (lane == 32 * r / width<Slot>) word |= ballot << 32 * r % width<Slot>;
-      }
-      if (lane < words) use(start + lane * width<Slot>, word);
-    });
-  }
-};
-
-__device__ inline many_lanes<128> warp_primitives::lanes() { return {rank(), 32}; }
-
-}  // namespace detail
 BITSPAN_END_NAMESPACE

@@ -11,7 +11,7 @@
 #include <memory>
 #include <system_error>
 
-#include "../span.hpp"
+#include "../views/span.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace testing {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <memory>
 
-#include "../../detail/containers.hpp"
+#include "../../views/containers.hpp"
 #include "runtime.hpp"
 
 BITSPAN_BEGIN_NAMESPACE

@@ -23,17 +23,18 @@ struct search_report {
 /// Blocks take the items in turn, and stop at their first hit or once another block has one in an earlier turn.
 /// Every block reports, whatever it saw, so data that changes meanwhile cannot leave the workspace half way.
 template <class Job, class Result>
-__global__ void __launch_bounds__(block_threads)
-    first_hit_kernel(int64_t n, Job const job, search_workspace* at, Result* result) {
+__global__ void __launch_bounds__(block_threads, resident(blocks_per_multiprocessor::search))
+    first_hit_kernel(int64_t n, Job const __grid_constant__ job, search_workspace* at, Result* result) {
   assume_block_shape();
   auto const lanes = grid_lanes();
   // A hit among the first block's first items needs no other block. Item 0 is left out, since an edge is slow.
-  bool const leaves = blockIdx.x != 0 && block.any_lane(threadIdx.x < 32 && job.probe(1 + threadIdx.x) != no_limit);
+  bool const leaves = blockIdx.x != 0 &&
+                      block.any_lane(threadIdx.x < 32 && job.template probe<gpu_access>(1 + threadIdx.x) != no_limit);
   int64_t hit = no_limit;
   int64_t first = lanes.rank - static_cast<int>(threadIdx.x);
   for (; !leaves && first < n; first += lanes.size) {
     auto const best = threadIdx.x == 0 && first != 0 ? *static_cast<unsigned long long volatile*>(&at->best) : 0;
-    if (first + threadIdx.x < n) hit = job.probe(first + threadIdx.x);
+    if (first + threadIdx.x < n) hit = job.template probe<gpu_access>(first + threadIdx.x);
     if (block.any_lane(hit != no_limit || ~best < static_cast<uint64_t>(job.lowest_hit(first + lanes.size)))) break;
   }
   if (!leaves) hit = block.all_reduce(hit, minimum{});

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "../block.cuh"
+#include "tuning.hpp"
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #error "bitspan: this architecture is too old. nvcc 12 takes sm_52 by default: pass -arch=native, or sm_75 or later"
@@ -11,9 +12,6 @@
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
-
-inline constexpr int block_threads = 256;
-inline constexpr int block_warps = block_threads / 32;
 
 /// For launch bounds: this many blocks on each multiprocessor, or the four that fit before sm_80. It asks for none in
 /// a checked build, which needs more registers, or with -rdc, where a callee that needs more would be an error.
@@ -36,8 +34,20 @@ __device__ __forceinline__ void assume_block_shape() {
   __builtin_assume(shape.z == 1);
 }
 
-__device__ inline many_lanes<1024> grid_lanes() {
+__device__ inline gpu_lanes<true> grid_lanes() {
   return {static_cast<int>(blockIdx.x * block_threads + threadIdx.x), static_cast<int>(gridDim.x * block_threads)};
+}
+
+template <class Job>
+__device__ stage stage_of_warp([[maybe_unused]] unsigned warp) {
+  if constexpr (Job::stage_words == 0) {
+    return {};
+  } else {
+    static_assert(Job::stage_words % 4 == 0);
+    // An array for each job. With -rdc, one that several kernels used would take room in others too.
+    __shared__ __align__(16) uint32_t stages[block_warps][Job::stage_words];
+    return stages[warp];
+  }
 }
 
 /// A sum over blocks, with one atomic operation for each. It starts as zero, and ends so.

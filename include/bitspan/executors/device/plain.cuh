@@ -46,16 +46,5 @@ __global__ void __launch_bounds__(block_threads) for_each_group_kernel(int64_t n
   }
 }
 
-/// Host data as a kernel's argument, which unlike a copy never waits and can be captured in a graph.
-struct parcel {
-  static constexpr int capacity = 500;
-  uint64_t words[capacity];
-};
-
-template <class Parcel>
-__global__ void __launch_bounds__(block_threads) parcel_kernel(Parcel const __grid_constant__ from, span<uint64_t> to) {
-  grid_lanes().each(to.ssize(), [&](int64_t i) { to[i] = from.words[i]; });
-}
-
 }  // namespace detail
 BITSPAN_END_NAMESPACE

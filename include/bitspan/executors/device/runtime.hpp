@@ -7,7 +7,7 @@
 
 #include <string>
 
-#include "../../detail/checks.hpp"
+#include "../../views/checks.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 
@@ -76,6 +76,18 @@ inline int gpu_attribute(cudaDeviceAttr attribute, int gpu) {
   check_cuda(cudaDeviceGetAttribute(&value, attribute, gpu));
   return value;
 }
+
+/// Where a handle's work goes.
+struct device_place {
+  cudaStream_t stream;
+  int gpu = 0;
+  int64_t multiprocessors = 0;
+
+  explicit device_place(cudaStream_t on) : stream{on} {
+    check_cuda(cudaGetDevice(&gpu));
+    multiprocessors = gpu_attribute(cudaDevAttrMultiProcessorCount, gpu);
+  }
+};
 
 }  // namespace detail
 BITSPAN_END_NAMESPACE

@@ -16,7 +16,7 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 /// A piece of scratch keeps one use for good, since each kernel leaves its own layout ready for its next launch.
-enum class scratch_use : uint8_t { counters, scan, queue, list, result };
+enum class scratch_use : uint8_t { counters, fold, scan, queue, list, result };
 
 /// A stream's number, which CUDA never gives to another, though it does reuse handles.
 using stream_id = unsigned long long;

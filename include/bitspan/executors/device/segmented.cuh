@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Items of any lengths: short ones by a lane, longer ones by a warp or a block, and the longest by the whole grid.
+// Segments of any lengths: short ones by a lane, longer ones by a warp or a block, and the longest by the whole grid.
 #pragma once
 
-#include "../../offsets.hpp"
+#include "../../views/offsets.hpp"
 #include "grid.cuh"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Items of more bits than this are too long for one warp.
-inline constexpr int64_t warp_limit = int64_t{1} << 17;
-/// Up to this many items, each can have a grid's worth of blocks.
-inline constexpr int few_items = 8;
 inline constexpr int max_deferred = 8192;
 
 /// The long items that one launch leaves to the next. A launch needs it only as far as its number of items.
@@ -60,8 +56,9 @@ __device__ void run_by_block(Job const& job, int64_t index) {
 
 /// With no `limit` no launch follows, so each warp may leave one long item for its block to do at the end.
 template <class Job>
-__global__ void __launch_bounds__(block_threads, resident(6))
-    ragged_warps_kernel(int64_t n, int64_t per_warp, int64_t limit, Job const job, queue_workspace* at) {
+__global__ void __launch_bounds__(block_threads, resident(Job::stage_words > 0 ? 5 : 6))
+    segments_by_warps_kernel(int64_t n, int per_warp, int64_t limit, Job const __grid_constant__ job,
+                             queue_workspace* at) {
   assume_block_shape();
   __shared__ long long left[block_warps];
   long long* const mine = left + threadIdx.x / 32;
@@ -70,15 +67,17 @@ __global__ void __launch_bounds__(block_threads, resident(6))
   bool has_left = false;
   auto const lanes = grid_lanes();
   BITSPAN_KEEP_LOOP
-  for (int64_t first = lanes.rank / 32 * per_warp; first < n; first += lanes.size / 32 * per_warp) {
-    detail::ragged_step(warp, first, detail::min(per_warp, n - first), job, [&](int64_t i, int64_t size) {
-      if (detail::defer(job, at, limit, i, size)) return true;
-      bool const leaves =
-          limit == no_limit && size > warp_limit &&
-          atomicCAS(reinterpret_cast<unsigned long long*>(mine), ~0ULL, static_cast<unsigned long long>(i)) == ~0ULL;
-      has_left |= leaves;
-      return leaves;
-    });
+  for (int64_t first = int64_t{lanes.rank / 32} * per_warp; first < n; first += int64_t{lanes.size / 32} * per_warp) {
+    auto const count = static_cast<int>(detail::min<int64_t>(per_warp, n - first));
+    detail::segments_by_warp(warp, first, count, job, detail::stage_of_warp<Job>(threadIdx.x / 32),
+                             [&](int64_t i, int64_t size) {
+                               if (detail::defer(job, at, limit, i, size)) return true;
+                               bool const leaves = limit == no_limit && size > warp_segment_limit &&
+                                                   atomicCAS(reinterpret_cast<unsigned long long*>(mine), ~0ULL,
+                                                             static_cast<unsigned long long>(i)) == ~0ULL;
+                               has_left |= leaves;
+                               return leaves;
+                             });
   }
   if (limit != no_limit || !block.any_lane(has_left)) return;
   for (long long const index : left) {
@@ -88,7 +87,7 @@ __global__ void __launch_bounds__(block_threads, resident(6))
 
 template <class Job>
 __global__ void __launch_bounds__(1024)
-    ragged_blocks_kernel(int64_t n, int64_t limit, Job const job, queue_workspace* at) {
+    segments_by_blocks_kernel(int64_t n, int64_t limit, Job const job, queue_workspace* at) {
   assume_block_shape<0>();
   for (int64_t i = blockIdx.x; i < n; i += gridDim.x) {
     // One thread decides for all, who could each read another size if the data is changing.
@@ -99,7 +98,7 @@ __global__ void __launch_bounds__(1024)
 
 /// A few long items in one launch: each has `parts` blocks, and a sum in which they meet.
 template <class Job>
-__global__ void __launch_bounds__(block_threads) few_items_kernel(unsigned parts, Job const job, block_sum* sums) {
+__global__ void __launch_bounds__(block_threads) few_segments_kernel(unsigned parts, Job const job, block_sum* sums) {
   assume_block_shape();
   unsigned const index = blockIdx.x / parts;
   auto const item = job.item(index);
@@ -132,7 +131,7 @@ __global__ void __launch_bounds__(block_threads) deferred_kernel(Job const job, 
           detail::min<uint64_t>(whole * share_bits(item.size()), static_cast<uint64_t>(item.size())));
     };
     int64_t const ones = job.run(block, item, bit(first), bit(end));
-    if (threadIdx.x == 0) job.add(warp, entry.index, ones, bit(end) - bit(first));
+    if (threadIdx.x == 0) job.add(entry.index, ones, bit(end) - bit(first));
   }
 }
 

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// A CPU's chunk, which is a vector register, and the instructions that work on it. The compiler's flags
+// A CPU's vector register, and the instructions that work on it. The compiler's flags
 // choose among AVX-512, AVX2, SSE2 and plain C++.
 #pragma once
 
-#include "checks.hpp"
+#include "../views/checks.hpp"
 
-// The tag marks what depends on the width of a vector but does not name a chunk in its symbol, so that files compiled
+// The tag marks what depends on the width of a vector but does not name one in its symbol, so that files compiled
 // with different flags can be linked together. nvcc cannot read the AVX-512 headers of every host compiler.
 #if defined(__AVX512BW__) && defined(__AVX512VPOPCNTDQ__) && !defined(__CUDACC__)
 #include <immintrin.h>
 #define BITSPAN_VECTOR_BYTES 64
-#define BITSPAN_CHUNK_TAG __attribute__((abi_tag("avx512")))
+#define BITSPAN_VECTOR_TAG __attribute__((abi_tag("avx512")))
 #elif defined(__AVX2__)
 #define BITSPAN_VECTOR_BYTES 32
-#define BITSPAN_CHUNK_TAG __attribute__((abi_tag("avx2")))
+#define BITSPAN_VECTOR_TAG __attribute__((abi_tag("avx2")))
 #else
 #define BITSPAN_VECTOR_BYTES 16
-#define BITSPAN_CHUNK_TAG
+#define BITSPAN_VECTOR_TAG
 #endif
 
 #ifdef __SSE2__
@@ -30,12 +30,12 @@ namespace detail {
 using word_vector = uint64_t __attribute__((vector_size(BITSPAN_VECTOR_BYTES)));
 using byte_vector = char __attribute__((vector_size(BITSPAN_VECTOR_BYTES)));
 
-struct BITSPAN_CHUNK_TAG chunk {
+struct BITSPAN_VECTOR_TAG cpu_vector {
   word_vector words;
 };
 
 /// One bit for each byte, set where the byte is not zero.
-inline uint64_t bytes_to_bits(chunk bytes) {
+inline uint64_t bytes_to_bits(cpu_vector bytes) {
 #if BITSPAN_VECTOR_BYTES == 64
   return _mm512_test_epi8_mask(__m512i(bytes.words), __m512i(bytes.words));
 #elif BITSPAN_VECTOR_BYTES == 32
@@ -49,8 +49,8 @@ inline uint64_t bytes_to_bits(chunk bytes) {
 #endif
 }
 
-/// Chunk `k` of the 64 bytes that hold 0 or 1 for each bit.
-inline chunk bits_to_bytes(uint64_t bits, [[maybe_unused]] int k) {
+/// Vector `k` of the 64 bytes that hold 0 or 1 for each bit.
+inline cpu_vector bits_to_bytes(uint64_t bits, [[maybe_unused]] int k) {
 #if BITSPAN_VECTOR_BYTES == 64
   return {word_vector(_mm512_maskz_set1_epi8(bits, 1))};
 #else
@@ -69,15 +69,15 @@ inline chunk bits_to_bytes(uint64_t bits, [[maybe_unused]] int k) {
 #endif
 }
 
-/// A count of the set bits of chunks. With AVX-512 it stays in a vector until the end.
-struct BITSPAN_CHUNK_TAG chunk_ones {
+/// A count of the set bits of vectors. With AVX-512 it stays in a vector until the end.
+struct BITSPAN_VECTOR_TAG ones_counter {
 #if BITSPAN_VECTOR_BYTES == 64
   word_vector sums{};
-  void add(chunk bits) { sums += word_vector(_mm512_popcnt_epi64(__m512i(bits.words))); }
+  void add(cpu_vector bits) { sums += word_vector(_mm512_popcnt_epi64(__m512i(bits.words))); }
 #else
   uint64_t sums[2]{};
-  void add(chunk bits) {
-    for (int i = 0; i < width<chunk> / 64; i += 2) {
+  void add(cpu_vector bits) {
+    for (int i = 0; i < width<cpu_vector> / 64; i += 2) {
       sums[0] += static_cast<uint32_t>(bitspan::popcount<uint64_t>(bits.words[i]));
       sums[1] += static_cast<uint32_t>(bitspan::popcount<uint64_t>(bits.words[i + 1]));
     }
@@ -90,12 +90,12 @@ struct BITSPAN_CHUNK_TAG chunk_ones {
   }
 };
 
-/// Stores a chunk at a multiple of its size, past the cache. Call `end_streaming` after the last one.
-inline void stream(void* to, chunk bits) {
+/// Stores a vector at a multiple of its size, past the cache. Call `end_streaming` after the last one.
+inline void store_past_cache(void* to, cpu_vector bits) {
 #if BITSPAN_VECTOR_BYTES == 64
   _mm512_stream_si512(static_cast<__m512i*>(to), __m512i(bits.words));
 #elif defined(__SSE2__)
-  for (int i = 0; i < width<chunk> / 128; ++i) {
+  for (int i = 0; i < width<cpu_vector> / 128; ++i) {
     using half = uint64_t __attribute__((vector_size(16)));
     _mm_stream_si128(static_cast<__m128i*>(to) + i, __m128i(half{bits.words[2 * i], bits.words[2 * i + 1]}));
   }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include "words.hpp"
+#include "../words.hpp"
 
 #ifdef __CUDACC_RTC__
 #include <cuda/std/iterator>

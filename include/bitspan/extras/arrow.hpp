@@ -6,7 +6,7 @@
 
 #include <string_view>
 
-#include "detail/arguments.hpp"
+#include "../engines/arguments.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "bit_span.hpp"
+#include "../views/bit_span.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 

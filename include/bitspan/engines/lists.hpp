@@ -4,7 +4,7 @@
 // can see. For any other, the kernels test each item and put a harmless one in the place of a bad one.
 #pragma once
 
-#include "../executors/group.hpp"
+#include "../executors/jobs.hpp"
 #include "arguments.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -24,13 +24,13 @@ struct mask_list {
     }
   }
 
-  BITSPAN_HOST_DEVICE ragged_shape shape() const {
-    if (!is_visible) return {4 * short_item, no_limit};
-    ragged_shape shape{0, 0};
+  BITSPAN_HOST_DEVICE segment_lengths lengths() const {
+    if (!is_visible) return {4 * short_segment, no_limit};
+    segment_lengths all{0, 0};
     for (View const& item : items) {  // Absent masks may be so long that their sum would overflow.
-      shape = {shape.average + detail::min(item.size(), int64_t{1} << 36), detail::max(shape.longest, item.size())};
+      all = {all.average + detail::min(item.size(), int64_t{1} << 36), detail::max(all.longest, item.size())};
     }
-    return {shape.average / detail::max<int64_t>(items.ssize(), 1), shape.longest};
+    return {all.average / detail::max<int64_t>(items.ssize(), 1), all.longest};
   }
 };
 
@@ -58,7 +58,7 @@ template <class On, class List>
 BITSPAN_HOST_DEVICE auto input_list(On const& on, List const& list) {
   static_assert(is_contiguous<List const>, "bitspan: expected a mask, or a contiguous container of bit_spans");
   using View = plain_t<element_of<List const>>;
-  static_assert(has<bit_range, View>,
+  static_assert(is_view<View>,
                 "bitspan: expected a list of bit_spans; view words as bit_span{words, begin_bit, end_bit}");
   mask_list<View> all{{detail::data_of(list), detail::size_of(list)}, true};
   if constexpr (On::space == memory_space::device) {
@@ -73,7 +73,7 @@ BITSPAN_HOST_DEVICE auto input_list(On const& on, List const& list) {
 template <class On, class List>
 BITSPAN_HOST_DEVICE auto output_list(On const& on, List const& list) {
   auto const all = detail::input_list(on, list);
-  all.check_each(on, [&](int64_t i) { detail::shared_output(on, all.items[i]); });
+  all.check_each(on, [&](int64_t i) { detail::output(on, all.items[i]); });
   return all;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #pragma once
 
-#include "bit_span.hpp"
-#include "executors/device/allocator.hpp"
+#include "../executors/device/allocator.hpp"
+#include "../views/bit_span.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 

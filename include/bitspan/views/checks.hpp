@@ -7,6 +7,7 @@
 
 #ifndef __CUDACC_RTC__
 #include <cstdio>
+#include <cstring>
 #include <stdexcept>
 #endif
 
@@ -84,6 +85,14 @@ BITSPAN_HOST_DEVICE constexpr void require_same_size(int64_t input, int64_t othe
 BITSPAN_HOST_DEVICE constexpr void check_index(int64_t index, int64_t size) {
   if (BITSPAN_CHECKED && (index < 0 || index >= size)) {
     fail<mistake::index>("bitspan: index %lld is outside a size of %lld", index, size);
+  }
+}
+
+/// The same for an access to [begin, end), which must lie in [lowest, limit).
+BITSPAN_HOST_DEVICE constexpr void check_within(int64_t begin, int64_t end, int64_t lowest, int64_t limit) {
+  if (BITSPAN_CHECKED && (begin < lowest || end > limit)) {
+    fail<mistake::index>("bitspan: [%lld, %lld) is outside a size of %lld", begin - lowest, end - lowest,
+                         limit - lowest);
   }
 }
 

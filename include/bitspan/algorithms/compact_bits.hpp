@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// Keeping the bits of one mask that another selects.
+#pragma once
+
+#include "../engines/ranked.hpp"
+#include "fill.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+/// For a group, which clears `out` and then adds each word's kept bits.
+template <class Source, class Values, class Word>
+struct compact_bits_job : ranked_scan<Source> {
+  Values values;
+  bit_span<Word> out;
+
+  template <class Group>
+  BITSPAN_HOST_DEVICE int64_t whole(Group group, int64_t) const {
+    using Access = typename Group::access;
+    if constexpr (Group::is_serial) {  // One thread can gather whole words of `out`, and needs no atomics.
+      int64_t start = -detail::phase(out, 0, 64);
+      uint64_t pending = 0;
+      int64_t const total =
+          this->template each_ranked_word<uint64_t>(group, [&](int64_t at, uint64_t selected, int64_t rank) {
+            if (selected == 0 || start >= out.size()) return;
+            uint64_t const kept = compress_bits(detail::read<uint64_t, Access>(values, at), selected);
+            auto const held = static_cast<int>(rank - start);
+            pending |= kept << held;
+            if (held + bitspan::popcount(selected) < 64) return;
+            detail::store_tile<Access>(out, start, pending);
+            pending = kept >> 1 >> (63 - held);
+            start += 64;
+          });
+      if (start < out.size()) detail::store_tile<Access>(out, start, pending);
+      bitspan::fill(group, out.slice(detail::min(start + 64, out.size()), out.size()), false);
+      return total;
+    } else {
+      bitspan::fill(group, out, false);
+      return this->template each_ranked_word<uint32_t>(group, [&](int64_t at, uint32_t selected, int64_t rank) {
+        auto const count = static_cast<int>(detail::min<int64_t>(bitspan::popcount(selected), out.size() - rank));
+        if (count > 0)
+          detail::store_shared<Access>(out, rank, compress_bits(detail::read<uint32_t, Access>(values, at), selected),
+                                       count);
+      });
+    }
+  }
+};
+
+/// `compress_bits` in a time that grows with the mask's set bits, or with its clear ones if those are fewer.
+BITSPAN_HOST_DEVICE inline uint32_t compress_skewed(uint32_t word, uint32_t mask) {
+  bool const keeps_few = bitspan::popcount(mask) <= 16;
+  uint32_t kept = keeps_few ? 0 : word;
+  for (uint32_t odd = keeps_few ? mask : ~mask; odd != 0;) {
+    int const bit = bitspan::highest_set_bit(odd);
+    uint32_t const below = (1U << bit) - 1;
+    kept = keeps_few ? kept << 1 | (word >> bit & 1U) : (kept & below) | (kept >> 1 & ~below);
+    odd &= below;
+  }
+  return kept;
+}
+
+/// What a part of the mask keeps, as a scan's measure: how many bits, and in the low byte, the last eight of them.
+struct kept_bits {
+  BITSPAN_HOST_DEVICE static int64_t count(int64_t kept) { return kept >> 8; }
+  BITSPAN_HOST_DEVICE int64_t operator()(int64_t earlier, int64_t later) const {
+    return (count(earlier) << 8) + later + ((earlier & 0xFF) >> detail::min<int64_t>(count(later), 8));
+  }
+};
+
+/// For `device`, where a warp measures its part by compacting it into its stage. The scan also brings it the bits just
+/// before its own, so it writes each byte that ends in its part, whole. No byte has two writers, or needs clearing
+/// first.
+template <class Unit, class Source, class Values, class Word>
+struct staged_compact_job : ranked_scan<Source> {
+  using combine = kept_bits;
+  static constexpr int step_items = width<Unit> / 8;
+  static constexpr int least_items = step_items;
+  static constexpr int most_items = 4 * step_items;
+  static constexpr int waves = 1;
+  static constexpr int spare_bits = 128;  // In the stage, for the earlier bits before the part's, and for zeros after.
+  static constexpr int stage_words = (256 * most_items + 2 * spare_bits) / 32;
+  Values values;
+  bit_span<Word> out;
+
+  template <class Warp>
+  BITSPAN_HOST_DEVICE int64_t measure(Warp warp, int64_t first, int64_t last, stage words) const {
+    using Access = typename Warp::access;
+    auto const mask = this->stretch_of(warp, this->mask, first, last);
+    auto const all = this->stretch_of(warp, values, first, last);
+    warp.lanes().each((mask.length() + 2 * spare_bits) / 128,
+                      [&](int i) { detail::store_aligned<Access>(bit_span{words}, 0, i, vector<2>{}); });
+    warp.sync();
+    int count = 0;
+    BITSPAN_KEEP_LOOP
+    for (int base = 0; base * width<Unit> < mask.length(); base += warp.size()) {
+      auto const selected = mask.template at<Unit>(base + warp.rank());
+      auto const bits = all.template at<Unit>(base + warp.rank());
+      int const ones = detail::ones_in(selected);
+      auto const ranks = warp.scan_lanes(ones, plus{});
+      int const place = spare_bits + count + ranks.inclusive - ones;
+      if (detail::is_skewed(warp, selected)) {
+        add_kept(words, place, bits, selected, [](uint32_t word, uint32_t by) { return compress_skewed(word, by); });
+      } else {
+        add_kept(words, place, bits, selected, [](uint32_t word, uint32_t by) { return compress_bits(word, by); });
+      }
+      count += ranks.total;
+    }
+    warp.sync();
+    return int64_t{count} << 8 | bit_span{words}.template word<uint8_t>(spare_bits + count - 8);
+  }
+
+  /// Puts a unit's kept bits into words of zeros, from bit `place` on. Lanes share words but no bits, so they can add.
+  template <class Compress>
+  BITSPAN_HOST_DEVICE static void add_kept(stage words, int place, Unit bits, Unit selected, Compress const& compress) {
+    uint32_t pending = 0;
+    BITSPAN_UNROLL
+    for (int k = 0; k < width<Unit> / 32; ++k) {
+      uint32_t const kept = compress(word32(bits, k), word32(selected, k));
+      int const next = place + bitspan::popcount(word32(selected, k));
+      pending |= kept << intra_word_index(place);
+      if (word_index(next) != word_index(place)) {
+        detail::atomic_add(words[word_index(place)], pending);
+        pending = detail::funnel_shift_up(kept, 0U, intra_word_index(place));
+      }
+      place = next;
+    }
+    if (pending != 0) detail::atomic_add(words[word_index(place)], pending);
+  }
+
+  template <class Warp>
+  BITSPAN_HOST_DEVICE int64_t emit(Warp warp, scan_part part, stage words) const {
+    int64_t const before = kept_bits::count(part.before);
+    int64_t const after = kept_bits::count(part.after);
+    auto const down = [&](int64_t at) { return detail::clamp<int64_t>(at - detail::phase(out, at, 8), 0, out.size()); };
+    auto const up = [&](int64_t at) { return detail::min(at + detail::to_boundary(out, at, 8), out.size()); };
+    if (warp.rank() == 0) words[spare_bits / 32 - 1] = static_cast<uint32_t>(part.before) << 24;
+    warp.sync();
+    if (int64_t const begin = down(before), end = part.is_final ? up(after) : down(after); begin < end) {
+      int64_t const from = spare_bits - (before - begin);
+      detail::write_between<8>(warp, bit_span<uint32_t const>{words, from, from + end - begin}, out, begin);
+    }
+    // The zeros fill `out` from the mask's size down, as many for each part as it has clear bits.
+    auto const zeros_end = [&](int64_t tile, int64_t kept) {
+      return up(this->tiles.size - (this->tiles.begin(tile) - kept));
+    };
+    if (int64_t const begin = zeros_end(part.last, after), end = zeros_end(part.first, before); begin < end)
+      detail::write_between<8>(warp, constant{end - begin, false}, out, begin);
+    return after;
+  }
+};
+
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Source, class Values, class Word>
+BITSPAN_HOST_DEVICE auto compact_bits(On const& on, Source const& mask, Values const& values, bit_span<Word> out) {
+  ranked_scan<Source> const scan{mask, detail::origin(mask)};
+  if constexpr (On::space == memory_space::device) {
+    if (out.size() > mask.size()) {
+      int64_t const rest = detail::max<int64_t>(mask.size() - detail::phase(out, mask.size(), 64), 0);
+      bitspan::fill(on, out.slice(rest, out.size()), false);
+    }
+    // A small mask is done sooner if more warps share it.
+    if constexpr (!reads_values<Source> && !reads_values<Values>) {
+      if (mask.size() > On::small_scan_bits)
+        return on.scan(scan.tiles.count(), staged_compact_job<vector<4>, Source, Values, Word>{scan, values, out});
+    }
+    return on.scan(scan.tiles.count(), staged_compact_job<uint64_t, Source, Values, Word>{scan, values, out});
+  } else {
+    return on.scan(scan.tiles.count(), compact_bits_job<Source, Values, Word>{scan, values, out});
+  }
+}
+
+}  // namespace detail
+BITSPAN_END_NAMESPACE
