@@ -24,7 +24,7 @@ inline namespace SIDE {
 class batcher {
  public:
   /// Gets whole batches in order. It gets several at once when a table holds several, so that they share launches.
-  using consumer = std::function<void(std::vector<batch> const&)>;
+  using consumer = std::function<void(std::vector<batch>)>;
 
   /// Throws std::invalid_argument for limits below 1.
   batcher(context& ctx, schema fields, write_options const& options, consumer consume);

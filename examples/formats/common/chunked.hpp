@@ -40,7 +40,7 @@ struct write_options {
   int64_t batch_bytes = int64_t{128} << 20;  // Of columns before encoding. One row may exceed it.
   bool dictionaries = true;                  // Try a dictionary for each column, and keep those that save space.
   /// Optional. Reads some top-level columns of the rows to be written, for a format that must see all of a column
-  /// before it stores any of it.
+  /// before it stores any of it. No names means all of them.
   std::function<std::unique_ptr<reader>(std::vector<std::string> const& columns)> read_ahead;
 };
 
@@ -52,6 +52,8 @@ class writer {
   virtual void write(table const& rows) = 0;
   /// Writes the remaining rows and the footer. Without it the file is incomplete.
   virtual void close() = 0;
+  /// After `close`: the keys of the input that would be untrue in this file, or that it has no place for.
+  virtual left_out_keys left_out() const { return {}; }
 };
 
 }  // namespace formats

@@ -23,18 +23,34 @@ extern "C" void remove_unfinished(int signal) {
   std::raise(signal);
 }
 
+/// Those that end a process, can be caught, and are no crash. One that is ignored, as under nohup, or that the program
+/// handles is left alone.
 void watch_signals() {
-  for (int const signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, remove_unfinished) == SIG_IGN) std::signal(signal, SIG_IGN);  // As under nohup.
+  std::vector signals{SIGALRM, SIGHUP,    SIGINT,  SIGIO,   SIGPIPE, SIGPROF,   SIGPWR,
+                      SIGQUIT, SIGSTKFLT, SIGTERM, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU};
+  for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) signals.push_back(signal);
+  for (int const signal : signals) {
+    struct sigaction old{};
+    if (::sigaction(signal, nullptr, &old) == 0 && old.sa_handler == SIG_DFL) std::signal(signal, remove_unfinished);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails the write, as a full disk does.
+}
+
+/// The file at the end of any symbolic links, which need not exist.
+std::filesystem::path follow_links(std::filesystem::path const& start) {
+  auto path = std::filesystem::absolute(start);
+  for (int links = 0; std::filesystem::is_symlink(path); ++links) {
+    require(links < 40, quote(start.native()), " is a loop of symbolic links");
+    path = path.parent_path() / std::filesystem::read_symlink(path);
+  }
+  return path;
 }
 
 }  // namespace
 
 // A symbolic link is followed, and a file that is replaced keeps its permissions.
 output_file::output_file(std::filesystem::path const& path)
-    : path_{std::filesystem::weakly_canonical(std::filesystem::absolute(path))},
+    : path_{follow_links(path)},
       temporary_{path_.parent_path() / (".transcode-" + std::to_string(std::random_device{}()) + ".tmp")} {
   struct stat old{};
   bool const exists = ::stat(path_.c_str(), &old) == 0;

@@ -7,8 +7,8 @@
 
 namespace formats {
 
-/// Writes to a temporary name beside `path`. Unless `commit` succeeds, that file is removed, on SIGINT, SIGTERM and
-/// SIGHUP too, and whatever was at `path` is untouched. A process has one at a time.
+/// Writes to a temporary name beside `path`. Unless `commit` succeeds, that file is removed, on a signal that
+/// ends the process too, and whatever was at `path` is untouched. A process has one at a time.
 class output_file : public sink {
  public:
   explicit output_file(std::filesystem::path const& path);

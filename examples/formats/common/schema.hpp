@@ -3,7 +3,7 @@
 // The type tree of a table, flat and in pre-order, so that no walk over it needs recursion.
 #pragma once
 
-#include "common/base.hpp"
+#include "common/notes.hpp"
 
 #include <string>
 #include <vector>
@@ -95,8 +95,12 @@ struct field {
   int32_t parent = -1;
   int32_t depth = 0;
   std::vector<int32_t> children;
+  field_notes notes;
 
-  bool operator==(field const&) const = default;
+  /// The notes do not count: a table of one fits the other.
+  bool operator==(field const& other) const {
+    return name == other.name && type == other.type && nullable == other.nullable && children == other.children;
+  }
 };
 
 inline constexpr int32_t max_nesting = 100;
@@ -104,10 +108,10 @@ inline constexpr int32_t max_nesting = 100;
 /// Field 0 is the struct of the table's columns. A field comes after its parent and before its next sibling.
 class schema {
  public:
-  schema() : fields_{field{"", {}, false, -1, 0, {}}} {}
+  schema() : fields_{field{"", {}, false, -1, 0, {}, {}}} {}
 
   /// Appends a child to `parent`, in pre-order, and returns its index. Throws a format_error past `max_nesting`.
-  int32_t add(int32_t parent, std::string name, data_type type, bool nullable = true);
+  int32_t add(int32_t parent, std::string name, data_type type, bool nullable = true, field_notes notes = {});
 
   int32_t size() const { return static_cast<int32_t>(fields_.size()); }
   field const& operator[](int64_t index) const { return fields_.at(index); }
@@ -116,10 +120,18 @@ class schema {
   /// The dotted path of a field, quoted for a message.
   std::string path(int64_t index) const;
 
-  bool operator==(schema const&) const = default;
+  /// Those of the top-level columns.
+  std::vector<std::string> names() const;
+
+  table_notes const& notes() const { return notes_; }
+  table_notes& notes() { return notes_; }
+  field_notes& notes_of(int32_t index) { return fields_.at(index).notes; }
+
+  bool operator==(schema const& other) const { return fields_ == other.fields_; }
 
  private:
   std::vector<field> fields_;
+  table_notes notes_;
 };
 
 struct projection {
@@ -127,7 +139,8 @@ struct projection {
   std::vector<int32_t> origin;  // For each of `fields`, its index in the whole schema.
 };
 
-/// The named top-level columns in the order given, or all for no names. Throws a format_error for an unknown name.
+/// The named top-level columns in the order given, or all for no names. Throws a format_error for a name that
+/// no column has, or more than one.
 projection project(schema const& whole, std::vector<std::string> const& names);
 
 }  // namespace formats

@@ -52,6 +52,14 @@ BITSPAN_HOST_DEVICE inline double real_at(column const& rows, int64_t row) {
   return half_to_float(rows.values<std::uint16_t>()[row]);
 }
 
+BITSPAN_HOST_DEVICE inline wide_time time_at(column const& rows, int64_t row) {
+  if (rows.type.id == type_id::wide_timestamp) return rows.values<wide_time>()[row];
+  int64_t const ticks = rows.values<int64_t>()[row];
+  int64_t const per_second = units_per_second(rows.type.unit);
+  int64_t const rest = ticks % per_second;
+  return {divide_down(ticks, per_second), (rest < 0 ? rest + per_second : rest) * (nanos_per_second / per_second)};
+}
+
 /// A boolean is 0 or 1, a decimal is unscaled, a wide timestamp is in nanoseconds, and bytes, lists and maps give
 /// their lengths. A struct gives 0.
 BITSPAN_HOST_DEVICE inline int128_t integer_at(column const& rows, int64_t row) {

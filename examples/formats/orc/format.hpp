@@ -36,12 +36,14 @@ enum class stream_kind : uint32_t { present, data, length, dictionary_data, seco
 
 enum class encoding_kind : uint32_t { direct, dictionary, direct_v2, dictionary_v2 };
 
+enum class calendar_kind : uint32_t { unknown, hybrid, proleptic };
+
 struct compression_kind {
   uint32_t number;
   codec kind;
 };
-inline constexpr std::array<compression_kind, 5> compression_kinds{
-    {{0, codec::none}, {1, codec::deflate}, {2, codec::snappy}, {4, codec::lz4}, {5, codec::zstd}}};
+inline constexpr std::array<compression_kind, 6> compression_kinds{
+    {{0, codec::none}, {1, codec::deflate}, {2, codec::snappy}, {4, codec::lz4}, {5, codec::zstd}, {6, codec::brotli}}};
 inline constexpr uint32_t lzo_number = 3;
 
 /// A compressed stream is a series of blocks. Each starts with twice its size, plus one if it is stored as it is.
@@ -92,6 +94,14 @@ BITSPAN_HOST_DEVICE constexpr stream_list value_streams(type_kind type, bool has
       return {2, {{data, coding::raw}, {length, coding::unsigned_runs}}};
     default: return {1, {{data, coding::signed_runs}}};
   }
+}
+
+/// The other types have one encoding, whatever a stripe's footer says.
+constexpr bool has_integer_runs(type_kind type) {
+  for (stream_layout const stream : value_streams(type, false)) {
+    if (stream.how >= coding::unsigned_runs) return true;
+  }
+  return false;
 }
 
 /// The type that a column is written as. Those that ORC lacks widen to the next that holds all their values.

@@ -18,14 +18,6 @@ struct stored_time {
   int64_t nanos;  // The low three bits count the zeros that were removed, less one.
 };
 
-BITSPAN_HOST_DEVICE inline wide_time time_at(column const& rows, int64_t row) {
-  if (rows.type.id == type_id::wide_timestamp) return rows.values<wide_time>()[row];
-  int64_t const ticks = rows.values<int64_t>()[row];
-  int64_t const per_second = units_per_second(rows.type.unit);
-  int64_t const rest = ticks % per_second;
-  return {divide_down(ticks, per_second), (rest < 0 ? rest + per_second : rest) * (nanos_per_second / per_second)};
-}
-
 BITSPAN_HOST_DEVICE constexpr stored_time store_time(wide_time time) {
   if (time.seconds < 0 && time.nanos >= nanos_per_milli) {
     ++time.seconds;

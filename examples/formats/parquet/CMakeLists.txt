@@ -6,6 +6,6 @@ formats_library(parquet
     read/bounds.cpp read/decode.cpp read/load_pages.cpp read/outputs.cpp read/page_bodies.cpp read/pass.cpp
     read/reader.cpp read/unpack_levels.cpp read/unpack_values.cpp
     write/bodies.cpp write/choose_dictionaries.cpp write/chunk_statistics.cpp write/cut_pages.cpp write/streams.cpp
-    write/writer.cpp
+    write/time_units.cpp write/writer.cpp
   USES common
   LINK ZLIB::ZLIB)

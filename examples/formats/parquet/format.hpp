@@ -42,12 +42,13 @@ enum class encoding : int32_t {
   byte_stream_split = 9,
 };
 
-/// The members of the LogicalType union that change how values are read.
+/// The members of the LogicalType union that change how values are read, or that have an order.
 enum class logical_type : int32_t {
   none = 0,
   string = 1,
   map = 2,
   list = 3,
+  enumeration = 4,
   decimal = 5,
   date = 6,
   time = 7,
@@ -55,7 +56,10 @@ enum class logical_type : int32_t {
   integer = 10,
   null = 11,
   json = 12,
+  bson = 13,
+  uuid = 14,
   float16 = 15,
+  other = 16,  // Any member from this one on.
 };
 
 /// The annotations that came before LogicalType.
@@ -65,6 +69,7 @@ enum class converted_type : int32_t {
   map = 1,
   map_key_value = 2,
   list = 3,
+  enumeration = 4,
   decimal = 5,
   date = 6,
   time_millis = 7,
@@ -76,6 +81,7 @@ enum class converted_type : int32_t {
   int8 = 15,  // Likewise.
   int64 = 18,
   json = 19,
+  bson = 20,
 };
 
 enum class thrift_type : uint8_t { stop, yes, no, i8, i16, i32, i64, float64, binary, list, set, map, structure, uuid };

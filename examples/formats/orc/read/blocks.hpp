@@ -26,6 +26,7 @@ struct block_codec {
 
   /// A block does not say how large it becomes. The file's block size bounds that, and so does the codec's best ratio.
   int64_t room_for(stored_block block) const {
+    if (kind == codec::brotli) return block_size;
     int64_t const ratio = kind == codec::zstd ? 32768 : kind == codec::deflate ? 1032 : kind == codec::lz4 ? 255 : 22;
     return smaller(block_size, block.body.ssize() * ratio);
   }

@@ -90,7 +90,6 @@ struct pass_builder {
     bytes_view const lengths = streams[dictionary_length_slot].bytes;
     require(column.dictionary_size <= lengths.ssize() * longest_run / 4, "the dictionary is shorter than it claims");
     chunks[chunk] = {tail.columns[field].kind,
-                     tail.columns[field].drops_digits,
                      column.streams[present_slot].size > 0,
                      column.is_version_2,
                      column.has_dictionary,
@@ -108,7 +107,7 @@ struct pass_builder {
 
   /// Gives the chunks what they need of the kernels' memory.
   void add_dictionaries_and_zones(memory& space) {
-    std::map<std::string, zone_view> zones;
+    std::map<std::string, writer_clock> zones;
     for (int64_t i = 0; i < std::ssize(chunks); ++i) {
       chunk_input& chunk = chunks[i];
       if (!chunk.has_dictionary && chunk.kind != type_kind::timestamp) continue;
@@ -121,10 +120,12 @@ struct pass_builder {
       if (!zones.contains(stripe.time_zone)) {
         zone_table found;
         in_column(tail, field, stripe.number, [&] { found = load_zone(stripe.time_zone); });
-        zones[stripe.time_zone] = {found.epoch, out.storage.keep(space.upload(found.changes)),
-                                   out.storage.keep(space.upload(found.offsets))};
+        if (tail.is_from_java) found = found.as_in_java();
+        zones[stripe.time_zone] = {
+            start_of_2015 - found.by_wall_clock().view().offset_at(start_of_2015),
+            {out.storage.keep(space.upload(found.changes)), out.storage.keep(space.upload(found.offsets))}};
       }
-      chunk.zone = zones[stripe.time_zone];
+      chunk.clock = zones[stripe.time_zone];
     }
   }
 

@@ -6,9 +6,10 @@
 
 #include "common/context.hpp"
 #include "common/error_word.hpp"
+#include "common/time_zone.hpp"
 #include "orc/read/byte_rle.hpp"
 #include "orc/read/stripe.hpp"
-#include "orc/read/time_zone.hpp"
+#include "orc/timestamp.hpp"
 
 #include <optional>
 
@@ -21,10 +22,15 @@ struct stripe_part {
   int64_t end;
 };
 
+/// A timestamp without a zone is stored as an instant in the writer's zone, which turns it back into the wall clock.
+struct writer_clock {
+  int64_t epoch = start_of_2015;  // The instant at which that year began there.
+  zone_view zone;
+};
+
 /// What the units of one column of one stripe share.
 struct chunk_input {
   type_kind kind;
-  bool drops_digits;
   bool has_present;
   bool is_version_2;
   bool has_dictionary;
@@ -32,7 +38,7 @@ struct chunk_input {
   bytes_view dictionary_data;
   bytes_view dictionary_lengths;
   span<int64_t> dictionary_offsets;
-  zone_view zone;
+  writer_clock clock;
 
   BITSPAN_HOST_DEVICE bool is_text() const { return kind == type_kind::string || kind == type_kind::binary; }
   BITSPAN_HOST_DEVICE bool is_direct_text() const { return is_text() && !has_dictionary; }

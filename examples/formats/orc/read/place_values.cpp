@@ -40,7 +40,7 @@ BITSPAN_HOST_DEVICE converted to_decimal(unit_values const& values, int64_t rank
   if (own < scale - 38 || own > scale + 38) return {0, false};
   if (own > scale) {
     int128_t const excess = power_of_ten(own - scale);
-    return {value / excess, values.chunk.drops_digits || value % excess == 0};
+    return {value / excess, value % excess == 0};
   }
   int128_t const limit = power_of_ten(38 - (scale - own));
   if (value <= -limit || value >= limit) return {0, false};
@@ -50,8 +50,8 @@ BITSPAN_HOST_DEVICE converted to_decimal(unit_values const& values, int64_t rank
 BITSPAN_HOST_DEVICE converted to_timestamp(unit_values const& values, int64_t rank, bool is_wide) {
   stored_time const stored{values.first[rank], values.second[rank]};
   if (!is_in_range(stored)) return {0, false};
-  wide_time time = load_time(stored, values.chunk.zone.epoch);
-  time.seconds += values.chunk.zone.offset_at(time.seconds);
+  wide_time time = load_time(stored, values.chunk.clock.epoch);
+  time.seconds += values.chunk.clock.zone.offset_at(time.seconds);
   if (is_wide) return {cuda::std::bit_cast<int128_t>(time), true};
   int128_t const nanos = int128_t{time.seconds} * nanos_per_second + time.nanos;
   return {nanos, nanos == static_cast<int64_t>(nanos)};

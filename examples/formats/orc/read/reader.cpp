@@ -2,6 +2,7 @@
 //
 // The chunked ORC reader. The input limit chooses the row groups of a pass, and the output limit the slices of a
 // chunk.
+#include "common/metadata.hpp"
 #include "orc/orc.hpp"
 #include "orc/read/pass.hpp"
 
@@ -37,6 +38,7 @@ class orc_reader : public reader {
     next_row_ = smaller(options.first_row, tail_.rows);
     rows_ = smaller(options.row_count, tail_.rows - next_row_);
     end_row_ = next_row_ + rows_;
+    if (rows_ < tail_.rows) note_row_selection(tail_.fields.notes());
     stripe_starts_.push_back(0);
     for (stripe_extent const& stripe : tail_.stripes) stripe_starts_.push_back(stripe_starts_.back() + stripe.rows);
   }

@@ -30,7 +30,7 @@ std::vector<streams_by_kind> place_streams(proto::StripeFooter const& footer, st
 
 column_layout lay_out(type_kind kind, proto::StripeFooter::Encoding const& encoding, streams_by_kind const& streams) {
   using enum encoding_kind;
-  auto const how = static_cast<encoding_kind>(encoding.kind());
+  auto const how = has_integer_runs(kind) ? static_cast<encoding_kind>(encoding.kind()) : direct;
   auto const find = [&](stream_kind wanted) { return streams.at(static_cast<int>(wanted)); };
   column_layout column{.is_version_2 = how == direct_v2 || how == dictionary_v2,
                        .has_dictionary = how == dictionary || how == dictionary_v2};

@@ -2,7 +2,11 @@
 #include "orc/read/tail.hpp"
 
 #include "common/error.hpp"
+#include "common/metadata.hpp"
+#include "orc/orc.hpp"
 #include "orc/read/message.hpp"
+
+#include <absl/strings/numbers.h>
 
 #include <algorithm>
 
@@ -33,7 +37,8 @@ bool fits_in_nanos(proto::Footer const& footer, int id) {
 }
 
 data_type decimal_type(proto::Type const& type) {
-  if (type.precision() == 0) return {.id = type_id::decimal, .precision = 38, .scale = 6};  // Version 0.11 has none.
+  // Version 0.11 states neither, and these are what Java takes then.
+  if (type.precision() == 0) return {.id = type_id::decimal, .precision = 38, .scale = 10};
   require(type.precision() <= 38 && type.scale() <= type.precision(), "the ORC footer is damaged: a decimal(",
           type.precision(), ", ", type.scale(), ")");
   return {.id = type_id::decimal,
@@ -69,6 +74,33 @@ data_type type_of(proto::Footer const& footer, int id) {
   }
 }
 
+bool is_from_java(proto::Footer const& footer) { return footer.writer() == 0; }
+
+key_values pairs_of(google::protobuf::RepeatedPtrField<proto::Pair> const& stored) {
+  key_values pairs;
+  for (proto::Pair const& pair : stored) {
+    pairs.push_back({pair.key(), pair.has_value() ? std::optional{pair.value()} : std::nullopt});
+  }
+  return pairs;
+}
+
+field_notes notes_of(proto::Footer const& footer, int id) {
+  proto::Type const& type = footer.types(id);
+  field_notes notes{.orc{pairs_of(type.attributes())}};
+  if (int32_t number = 0; absl::SimpleAtoi(find_key(notes.orc.attributes, id_attribute).value_or(""), &number)) {
+    notes.id = number;
+  }
+  if (auto const kind = static_cast<type_kind>(type.kind());
+      kind == type_kind::varchar || kind == type_kind::fixed_char) {
+    notes.orc.text_kind = type.kind();
+    if (type.has_max_length()) notes.orc.max_length = type.max_length();
+  }
+  // Java used the hybrid calendar before files named theirs. The other writers never did.
+  auto const calendar = static_cast<calendar_kind>(footer.calendar());
+  notes.is_hybrid = calendar == calendar_kind::hybrid || (calendar == calendar_kind::unknown && is_from_java(footer));
+  return notes;
+}
+
 /// Types are listed in pre-order. Insisting on that rules out cycles and shared subtrees.
 struct type_walker {
   proto::Footer const& footer;
@@ -76,10 +108,20 @@ struct type_walker {
   std::vector<int> ids;
   int next = 0;
 
+  explicit type_walker(proto::Footer const& stored) : footer{stored} {
+    require(footer.types_size() > 0, "the ORC footer is damaged: it has no types");
+    whole.notes() = {origin_format::orc, pairs_of(footer.metadata())};
+    field_notes const root = notes_of(footer, 0);
+    bool const root_is_struct = static_cast<type_kind>(footer.types(0).kind()) == type_kind::structure;
+    whole.notes_of(0) = root_is_struct ? root : field_notes{.is_hybrid = root.is_hybrid};
+    ids.push_back(root_is_struct ? 0 : -1);
+    root_is_struct ? add_children(0) : add(0, "value");
+  }
+
   void add(int32_t parent, std::string name) {
     require(next < footer.types_size(), "the ORC footer is damaged: a type is missing");
     ids.push_back(next);
-    add_children(whole.add(parent, std::move(name), type_of(footer, next)));
+    add_children(whole.add(parent, std::move(name), type_of(footer, next), true, notes_of(footer, next)));
   }
 
   void add_children(int32_t field) {  // The schema limits the depth.
@@ -96,10 +138,7 @@ struct type_walker {
 };
 
 void read_columns(proto::Footer const& footer, std::vector<std::string> const& names, file_tail& tail) {
-  require(footer.types_size() > 0, "the ORC footer is damaged: it has no types");
-  bool const root_is_struct = static_cast<type_kind>(footer.types(0).kind()) == type_kind::structure;
-  type_walker walker{footer, {}, {root_is_struct ? 0 : -1}};
-  root_is_struct ? walker.add_children(0) : walker.add(0, "value");
+  type_walker const walker{footer};
   auto [fields, origin] = project(walker.whole, names);
   for (int32_t index = 0; index < fields.size(); ++index) {
     int const id = walker.ids[origin[index]];
@@ -109,8 +148,7 @@ void read_columns(proto::Footer const& footer, std::vector<std::string> const& n
       fail("column ", fields.path(index), is_union ? " is a union" : " has ORC type " + std::to_string(kind),
            ", which is not supported");
     }
-    type_kind const kind = kind_of(fields[index].type);
-    tail.columns.push_back({id, kind, kind == type_kind::decimal && footer.types(id).precision() == 0});
+    tail.columns.push_back({id, kind_of(fields[index].type)});
   }
   tail.fields = std::move(fields);
 }
@@ -136,9 +174,9 @@ void read_stripes(proto::Footer const& footer, uint64_t content_end, file_tail& 
           " rows without any values");
 }
 
-}  // namespace
-
-file_tail read_tail(source const& file, std::vector<std::string> const& names) {
+/// Returns `use(footer, compression, content_end)`.
+template <class Use>
+auto with_footer(source const& file, Use const& use) {
   constexpr std::array<uint8_t, 3> magic{'O', 'R', 'C'};
   require(file.size() > 4 && std::ranges::equal(file.read({0, 3}), magic), "this is not an ORC file");
   int64_t const postscript_size = file.read({file.size() - 1, 1}).front();
@@ -153,15 +191,27 @@ file_tail read_tail(source const& file, std::vector<std::string> const& names) {
   require(postscript.version_size() == 0 || postscript.version(0) == 0,
           "only ORC versions 0.11 and 0.12 are supported");
 
-  file_tail tail{codec_of(postscript)};
+  block_codec const compression = codec_of(postscript);
   auto const footer_size = static_cast<int64_t>(postscript.footer_size());
-  stored_message<proto::Footer> const stored{file, {footer_end - footer_size, footer_size}, tail.compression, "footer"};
+  stored_message<proto::Footer> const stored{file, {footer_end - footer_size, footer_size}, compression, "footer"};
   proto::Footer const& footer = *stored;
   require(!footer.has_encryption(), "the file is encrypted, which is not supported");
-  tail.index_stride = footer.index_stride();
-  read_columns(footer, names, tail);
-  read_stripes(footer, footer_end - footer_size, tail);
-  return tail;
+  return use(footer, compression, footer_end - footer_size);
+}
+
+}  // namespace
+
+std::vector<std::string> column_names(source const& file) {
+  return with_footer(file, [](proto::Footer const& footer, auto...) { return type_walker{footer}.whole.names(); });
+}
+
+file_tail read_tail(source const& file, std::vector<std::string> const& names) {
+  return with_footer(file, [&](proto::Footer const& footer, block_codec compression, int64_t content_end) {
+    file_tail tail{compression, is_from_java(footer), footer.index_stride()};
+    read_columns(footer, names, tail);
+    read_stripes(footer, content_end, tail);
+    return tail;
+  });
 }
 
 }  // namespace formats::orc

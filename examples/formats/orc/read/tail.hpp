@@ -20,13 +20,13 @@ struct stripe_extent {
 };
 
 struct stored_column {
-  int64_t id;                 // In the file. A root that the reader put above a lone column has -1.
-  type_kind kind;             // Every kind of string is `string`.
-  bool drops_digits = false;  // A decimal that states no scale loses the digits past the one that readers give it.
+  int64_t id;      // In the file. A root that the reader put above a lone column has -1.
+  type_kind kind;  // Every kind of string is `string`.
 };
 
 struct file_tail {
   block_codec compression;
+  bool is_from_java = false;
   int64_t index_stride = 0;
   int64_t rows = 0;
   std::vector<stripe_extent> stripes;

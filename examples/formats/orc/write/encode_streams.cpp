@@ -82,6 +82,7 @@ encoded_streams join_segments(context& ctx, encode_plan const& plan, encode_stat
       out.segment_starts.push_back(size);
       size += pieces.back().ssize();
     }
+    out.plain_sizes.push_back(size);
     out.stream_starts.push_back(out.stream_starts.back() + size);
   }
   out.bytes = join(ctx, pieces);

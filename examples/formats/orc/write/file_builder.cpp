@@ -5,6 +5,7 @@
 #include "common/threads.hpp"
 #include "orc/write/blocks.hpp"
 #include "orc/write/statistics_message.hpp"
+#include "orc/write/types_message.hpp"
 
 #include <algorithm>
 
@@ -14,7 +15,6 @@ namespace {
 constexpr std::string_view magic = "ORC";
 constexpr uint32_t writer_number = 0x6273;  // Not one of the registered writers, whose old faults readers work around.
 constexpr uint32_t writer_version = 6;      // The lowest that a writer other than the first may claim.
-constexpr uint32_t proleptic_gregorian = 2;
 
 void append(std::vector<uint8_t>& bytes, google::protobuf::MessageLite const& message) {
   std::size_t const start = bytes.size();
@@ -43,28 +43,13 @@ std::vector<uint8_t> serialise(google::protobuf::MessageLite const& message, cod
   return compressed(std::move(plain), compression);
 }
 
-void add_type(proto::Footer& footer, schema const& fields, int32_t index) {
-  field const& from = fields[index];
-  proto::Type& type = *footer.add_types();
-  type.set_kind(static_cast<uint32_t>(kind_of(from.type)));
-  for (int32_t const child : from.children) {
-    type.add_children(child);
-    if (from.type.id == type_id::structure) type.add_names(fields[child].name);
-  }
-  if (kind_of(from.type) != type_kind::decimal) return;
-  int32_t const precision = from.type.id == type_id::uint64 ? 20 : from.type.precision;
-  if (precision < 1 || precision > 38 || from.type.scale < 0 || from.type.scale > precision) {
-    fail("column ", fields.path(index), " is a decimal(", precision, ", ", from.type.scale, "), which ORC cannot hold");
-  }
-  type.set_precision(precision);
-  type.set_scale(from.type.scale);
-}
-
 /// Every segment starts a run, so no values are ever skipped. Bits are, when row groups share a byte.
 void add_position(proto::RowIndex::Entry& entry, encode_plan const& plan, encoded_streams const& streams,
                   int64_t stream, int64_t group) {
   int64_t const index = plan.streams[stream].first_segment + group;
-  int64_t offset = streams.segment_starts[index];
+  // Java cannot seek to the end of a stream. A row group that starts there reads nothing, so the last byte does as
+  // well.
+  int64_t offset = smaller(streams.segment_starts[index], larger(streams.plain_sizes[stream] - 1, 0));
   if (!streams.block_starts.empty()) {
     entry.add_positions(streams.block_starts[stream].at(offset / written_block_size));
     offset %= written_block_size;
@@ -76,7 +61,7 @@ void add_position(proto::RowIndex::Entry& entry, encode_plan const& plan, encode
 }
 
 std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& streams, chunk_plan const& chunk,
-                               codec compression) {
+                               field const& column, codec compression) {
   std::vector<uint8_t> plain;
   proto::RowIndex index;  // Messages end to end read as one, so this holds one entry at a time and keeps its memory.
   for (int64_t i = 0; i < chunk.groups; ++i) {
@@ -85,7 +70,7 @@ std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& s
     for (int64_t stream = chunk.first_stream; stream < chunk.stream_end; ++stream) {
       if (plan.streams[stream].indexed) add_position(entry, plan, streams, stream, i);
     }
-    describe(*entry.mutable_statistics(), chunk.rows.type, group.values, group.stored);
+    describe(*entry.mutable_statistics(), column, group.values, group.stored, extent::part);
     append(plain, index);
     index.Clear();
   }
@@ -94,9 +79,7 @@ std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& s
 
 encoding_kind encoding_of(chunk_plan const& chunk) {
   if (chunk.distinct.built) return encoding_kind::dictionary_v2;
-  auto const has_runs = [](stream_layout stream) { return stream.how >= coding::unsigned_runs; };
-  return std::ranges::any_of(value_streams(kind_of(chunk.rows.type), false), has_runs) ? encoding_kind::direct_v2
-                                                                                       : encoding_kind::direct;
+  return has_integer_runs(kind_of(chunk.rows.type)) ? encoding_kind::direct_v2 : encoding_kind::direct;
 }
 
 proto::StripeFooter stripe_footer(encode_plan const& plan, encoded_streams const& streams,
@@ -134,12 +117,12 @@ struct file_builder::tail {
 file_builder::file_builder(sink& file, schema const& fields, codec compression)
     : file_{file}, fields_{fields}, compression_{compression}, tail_{std::make_unique<tail>()} {
   auto const* const known = std::ranges::find(compression_kinds, compression, &compression_kind::kind);
-  require(known != compression_kinds.end() && compression != codec::lz4,
+  require(known != compression_kinds.end() && compression != codec::lz4 && compression != codec::brotli,
           "ORC is written without compression or with zlib, Snappy or ZSTD");
   tail_->postscript.set_compression(known->number);
   tail_->values.resize(fields.size());
   tail_->stored.resize(fields.size());
-  for (int32_t index = 0; index < fields.size(); ++index) add_type(tail_->footer, fields, index);
+  add_types(tail_->footer, fields);
   write(view_as<uint8_t const>(view_of(magic)));
 }
 
@@ -152,8 +135,9 @@ void file_builder::write(bytes_view bytes) {
 
 void file_builder::add_stripes(memory& space, encode_plan const& plan, encoded_streams const& streams) {
   std::vector<std::vector<uint8_t>> indexes(plan.chunks.size());
-  parallel_for(std::ssize(indexes),
-               [&](int64_t i) { indexes[i] = row_index(plan, streams, plan.chunks[i], compression_); });
+  parallel_for(std::ssize(indexes), [&](int64_t i) {
+    indexes[i] = row_index(plan, streams, plan.chunks[i], fields_[i % fields_.size()], compression_);
+  });
 
   for (int64_t first = 0; first < std::ssize(plan.chunks); first += fields_.size()) {
     auto const chunks = view_of(plan.chunks).subspan(first, fields_.size());
@@ -161,7 +145,7 @@ void file_builder::add_stripes(memory& space, encode_plan const& plan, encoded_s
     std::vector<uint8_t> index;
     for (int32_t i = 0; i < fields_.size(); ++i) {
       index.insert(index.end(), indexes[first + i].begin(), indexes[first + i].end());
-      describe(*stripe_statistics.add_columns(), fields_[i].type, chunks[i].values, chunks[i].stored);
+      describe(*stripe_statistics.add_columns(), fields_[i], chunks[i].values, chunks[i].stored, extent::part);
       tail_->values[i].merge(chunks[i].values);
       tail_->stored[i] += chunks[i].stored;
     }
@@ -183,16 +167,16 @@ void file_builder::add_stripes(memory& space, encode_plan const& plan, encoded_s
   }
 }
 
-void file_builder::finish() {
+void file_builder::finish(key_values const& pairs) {
   auto& [metadata, footer, postscript, values, stored] = *tail_;
   for (int32_t i = 0; i < fields_.size(); ++i)
-    describe(*footer.add_statistics(), fields_[i].type, values[i], stored[i]);
+    describe(*footer.add_statistics(), fields_[i], values[i], stored[i], extent::file);
   footer.set_header_size(magic.size());
   footer.set_content_size(size_);
   footer.set_rows(stored[0]);
   footer.set_index_stride(index_stride);
   footer.set_writer(writer_number);
-  footer.set_calendar(proleptic_gregorian);
+  add_pairs(*footer.mutable_metadata(), pairs);
   footer.set_software("bitspan");
   auto const metadata_bytes = serialise(metadata, compression_);
   auto const footer_bytes = serialise(footer, compression_);

@@ -15,7 +15,7 @@ class file_builder {
   ~file_builder();
 
   void add_stripes(memory& space, encode_plan const& plan, encoded_streams const& streams);
-  void finish();
+  void finish(key_values const& pairs);
 
  private:
   struct tail;

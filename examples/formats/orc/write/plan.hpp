@@ -86,6 +86,7 @@ void plan_streams(encode_plan& plan);
 struct encoded_streams {
   buffer<uint8_t> bytes;
   std::vector<int64_t> stream_starts;              // In `bytes`, and then the end.
+  std::vector<int64_t> plain_sizes;                // Of each stream before compression.
   std::vector<int64_t> segment_starts;             // Each in its stream, before compression.
   std::vector<std::vector<int64_t>> block_starts;  // Of each compressed stream's blocks in it, and then its end.
 };

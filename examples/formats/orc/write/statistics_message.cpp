@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "orc/write/statistics_message.hpp"
 
+#include "common/calendar.hpp"
 #include "orc/format.hpp"
 #include "orc/timestamp.hpp"
 
 #include <absl/numeric/int128.h>
 #include <absl/strings/str_cat.h>
+#include <utf8_validity.h>
+
+#include <algorithm>
 
 namespace formats::orc {
 namespace {
@@ -43,42 +47,36 @@ void describe_decimals(proto::Statistics::Decimals& out, statistics const& value
   if (sum_is_exact) out.set_sum(decimal_text(values.sum, scale));
 }
 
-/// The longest prefix within the limit that ends with a whole UTF-8 character.
-std::string whole_characters(std::string text) {
-  auto size = static_cast<std::size_t>(statistics::longest_text);
-  while (size > 0 && (text[size] & 0xC0) == 0x80) --size;
-  text.resize(size);
-  return text;
+/// Java compares text as UTF-16, where the characters from U+E000 to U+FFFF come after all the others. Any text
+/// compares the same in both orders with one that has no character from U+E000 on.
+bool is_portable_bound(std::string const& text) {
+  return std::ssize(text) <= statistics::longest_text && utf8_range::IsStructurallyValid(text) &&
+         std::ranges::none_of(text, [](char byte) { return static_cast<uint8_t>(byte) >= 0xEE; });
 }
 
-/// A long minimum or maximum becomes a bound.
-void describe_strings(proto::Statistics::Strings& out, statistics const& values) {
-  out.set_sum(static_cast<int64_t>(values.sum));
+/// Java takes this message without bounds to mean that there are no values, so it is whole or missing. It also trims
+/// the padding from a char's values but not from their bounds.
+void describe_strings(proto::Statistics& out, statistics const& values, field const& column) {
+  bool const is_padded = column.notes.orc.text_kind == static_cast<uint32_t>(type_kind::fixed_char);
+  if (is_padded || !is_portable_bound(values.text_min) || !is_portable_bound(values.text_max)) return;
+  out.mutable_strings()->set_sum(static_cast<int64_t>(values.sum));
   if (values.valid == 0) return;
-  if (std::ssize(values.text_min) <= statistics::longest_text &&
-      std::ssize(values.text_max) <= statistics::longest_text) {
-    out.set_min(values.text_min);
-    out.set_max(values.text_max);
-    return;
-  }
-  // Readers that know nothing of bounds take a minimum to mean that there is a maximum, so neither is given.
-  std::string above = values.text_max;
-  if (std::ssize(above) > statistics::longest_text) {
-    above = whole_characters(above);
-    while (!above.empty() && static_cast<uint8_t>(above.back()) >= 0x7F) above.pop_back();
-    if (above.empty()) return;
-    ++above.back();
-  }
-  bool const min_is_cut = std::ssize(values.text_min) > statistics::longest_text;
-  out.set_lower_bound(min_is_cut ? whole_characters(values.text_min) : values.text_min);
-  out.set_upper_bound(above);
+  out.mutable_strings()->set_min(values.text_min);
+  out.mutable_strings()->set_max(values.text_max);
 }
 
-void describe_timestamps(proto::Statistics::Timestamps& out, statistics const& values, data_type type) {
-  if (values.valid == 0) return;
+void describe_timestamps(proto::Statistics& message, statistics const& values, data_type type, extent of) {
   int64_t const nanos_per_unit = type.id == type_id::timestamp ? nanos_per_second / units_per_second(type.unit) : 1;
-  int128_t const min = values.min * nanos_per_unit;
+  int128_t min = values.min * nanos_per_unit;
   int128_t const max = values.max * nanos_per_unit;
+  // Java moves an instant's bounds by the reader's zone, and puts old bounds on another calendar than its filter.
+  bool const is_old = min < int128_t{first_gregorian_day + 1} * seconds_per_day * nanos_per_second;
+  if (of == extent::part && (type.utc || is_old)) return;
+  auto& out = *message.mutable_timestamps();
+  if (values.valid == 0) return;
+  // Before 1970 the C++ reader takes a bound to be in the next second, unless it is a whole one.
+  if (min < 0 && min > -int128_t{unlimited - 1000} * nanos_per_milli)
+    min = divide_down(min, nanos_per_second) * nanos_per_second;
   out.set_min(static_cast<int64_t>(divide_down(min, nanos_per_milli)));
   out.set_max(static_cast<int64_t>(divide_down(max, nanos_per_milli)));
   out.set_min_nanos(static_cast<int32_t>(min - int128_t{out.min()} * nanos_per_milli + 1));
@@ -93,7 +91,8 @@ void describe_lengths(proto::Statistics::Lengths& out, statistics const& values)
 
 }  // namespace
 
-void describe(proto::Statistics& out, data_type type, statistics const& values, int64_t stored) {
+void describe(proto::Statistics& out, field const& column, statistics const& values, int64_t stored, extent of) {
+  data_type const type = column.type;
   out.set_valid(values.valid);
   out.set_has_null(values.valid < stored);
   switch (kind_of(type)) {
@@ -103,10 +102,10 @@ void describe(proto::Statistics& out, data_type type, statistics const& values, 
     case type_kind::float64: return describe_reals(*out.mutable_reals(), values);
     case type_kind::decimal: return describe_decimals(*out.mutable_decimals(), values, type.scale);
     case type_kind::date: return describe_integers(*out.mutable_dates(), values, false);
-    case type_kind::string: return describe_strings(*out.mutable_strings(), values);
+    case type_kind::string: return describe_strings(out, values, column);
     case type_kind::binary: return out.mutable_binaries()->set_sum(static_cast<int64_t>(values.sum));
     case type_kind::timestamp:
-    case type_kind::instant: return describe_timestamps(*out.mutable_timestamps(), values, type);
+    case type_kind::instant: return describe_timestamps(out, values, type, of);
     case type_kind::list:
     case type_kind::map: return describe_lengths(*out.mutable_lengths(), values);
     default: return describe_integers(*out.mutable_integers(), values, true);

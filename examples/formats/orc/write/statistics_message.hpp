@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Statistics as ORC's metadata holds them.
+// Statistics as ORC's metadata holds them. A bound that some reader would misread is left out.
 #pragma once
 
 #include "common/statistics.hpp"
@@ -8,7 +8,10 @@
 
 namespace formats::orc {
 
+/// Java filters by the statistics of stripes and row groups, and not by those of the file.
+enum class extent : uint8_t { file, part };
+
 /// `stored` counts the rows that are not under a null: only those make `has_null` true.
-void describe(proto::Statistics& out, data_type type, statistics const& values, int64_t stored);
+void describe(proto::Statistics& out, field const& column, statistics const& values, int64_t stored, extent of);
 
 }  // namespace formats::orc

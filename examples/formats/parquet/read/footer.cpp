@@ -18,7 +18,7 @@ void read_time_fields(thrift_reader& in, int64_t id, annotation& out) {
     if (unit >= 1 && unit <= 3) {
       out.unit = static_cast<time_unit>(unit - 1);
     } else {
-      out.kind = logical_type::none;
+      out.kind = logical_type::other;
     }
   });
 }
@@ -26,7 +26,8 @@ void read_time_fields(thrift_reader& in, int64_t id, annotation& out) {
 annotation read_logical_type(thrift_reader& in) {
   annotation out;
   in.structure([&](int64_t member) {
-    auto const kind = out.kind = static_cast<logical_type>(member);
+    bool const is_known = member > 0 && member < static_cast<int>(logical_type::other);
+    auto const kind = out.kind = is_known ? static_cast<logical_type>(member) : logical_type::other;
     in.structure([&](int64_t id) {
       if (kind == logical_type::decimal && id == 1) out.scale = in.i32();
       if (kind == logical_type::decimal && id == 2) out.precision = in.i32();
@@ -45,8 +46,11 @@ annotation from_converted(converted_type type, int32_t precision, int32_t scale)
     return {.kind = logical_type::integer, .bits = 8 << size, .is_signed = type >= int8};
   }
   switch (type) {
-    case utf8:
-    case json: return {logical_type::string};
+    case none: return {};
+    case utf8: return {logical_type::string};
+    case enumeration: return {logical_type::enumeration};
+    case json: return {logical_type::json};
+    case bson: return {logical_type::bson};
     case map:
     case map_key_value: return {logical_type::map};
     case list: return {logical_type::list};
@@ -56,13 +60,13 @@ annotation from_converted(converted_type type, int32_t precision, int32_t scale)
     case time_micros: return {.kind = logical_type::time, .unit = time_unit::micro};
     case timestamp_millis: return {logical_type::timestamp};
     case timestamp_micros: return {.kind = logical_type::timestamp, .unit = time_unit::micro};
-    default: return {};
+    default: return {logical_type::other};
   }
 }
 
 schema_element read_element(thrift_reader& in) {
   schema_element out;
-  auto converted = converted_type::none;
+  parquet_notes& notes = out.notes.parquet;
   int32_t precision = 0;
   int32_t scale = 0;
   bool named = false;
@@ -72,23 +76,39 @@ schema_element read_element(thrift_reader& in) {
     if (id == 3) out.repeats = in.i32<repetition>();
     if (id == 4) out.name = in.text();
     if (id == 5) out.children = in.i32();
-    if (id == 6) converted = in.i32<converted_type>();
+    if (id == 6) notes.converted_type = in.i32();
     if (id == 7) scale = in.i32();
     if (id == 8) precision = in.i32();
-    if (id == 10) out.logical = read_logical_type(in);
+    if (id == 9) out.notes.id = in.i32();
+    if (id == 10) notes.logical_type = in.bytes_of([&] { out.logical = read_logical_type(in); });
     named |= id == 4;
   });
   if (!named || out.children < 0 || out.repeats < repetition::required || out.repeats > repetition::repeated) in.fail();
-  if (out.logical.kind == logical_type::none) out.logical = from_converted(converted, precision, scale);
+  // A logical type that is newer than this reader may come with an older one to be read as.
+  annotation const older = from_converted(converted_type{notes.converted_type.value_or(-1)}, precision, scale);
+  notes.says_more = out.logical.kind == logical_type::other;
+  if (out.logical.kind == logical_type::none || (notes.says_more && older.kind != logical_type::none))
+    out.logical = older;
   return out;
 }
 
-void read_column_metadata(thrift_reader& in, column_chunk& out) {
+key_value read_key_value(thrift_reader& in) {
+  key_value out;
+  in.structure([&](int64_t id) {
+    if (id == 1) out.key = in.text();
+    if (id == 2) out.value = in.text();
+  });
+  return out;
+}
+
+void read_column_metadata(thrift_reader& in, column_chunk& out, left_out_keys& left_out) {
   int64_t dictionary = 0;
   in.structure([&](int64_t id) {
     if (id == 4) out.compressed_by = in.i32<compression>();
     if (id == 5) out.levels = in.i64();
     if (id == 6) out.uncompressed_size = in.i64();
+    if (id == 8)
+      in.list([&] { left_out.emplace(read_key_value(in).key, "it belongs to a column chunk of the input"); });
     if (id == 9) out.begin = in.i64();
     if (id == 11) dictionary = in.i64();
   });
@@ -96,12 +116,12 @@ void read_column_metadata(thrift_reader& in, column_chunk& out) {
   if (dictionary > 0 && (dictionary < out.begin || out.begin == 0)) out.begin = dictionary;
 }
 
-column_chunk read_chunk(thrift_reader& in) {
+column_chunk read_chunk(thrift_reader& in, left_out_keys& left_out) {
   column_chunk out;
   bool described = false;
   in.structure([&](int64_t id) {
     if (id == 1) out.elsewhere = !in.text().empty();
-    if (id == 3) read_column_metadata(in, out);
+    if (id == 3) read_column_metadata(in, out, left_out);
     out.encrypted |= id == 8 || id == 9;
     described |= id == 3;
   });
@@ -109,10 +129,10 @@ column_chunk read_chunk(thrift_reader& in) {
   return out;
 }
 
-row_group read_row_group(thrift_reader& in) {
+row_group read_row_group(thrift_reader& in, left_out_keys& left_out) {
   row_group out{.rows = -1};
   in.structure([&](int64_t id) {
-    if (id == 1) in.list([&] { out.chunks.push_back(read_chunk(in)); });
+    if (id == 1) in.list([&] { out.chunks.push_back(read_chunk(in, left_out)); });
     if (id == 3) out.rows = in.i64();
   });
   if (out.rows < 0) in.fail();
@@ -162,7 +182,8 @@ footer read_footer(source const& file) {
   in.structure([&](int64_t id) {
     if (id == 2) in.list([&] { out.elements.push_back(read_element(in)); });
     if (id == 3) stated_rows = in.i64();
-    if (id == 4) in.list([&] { out.row_groups.push_back(read_row_group(in)); });
+    if (id == 4) in.list([&] { out.row_groups.push_back(read_row_group(in, out.notes.left_out)); });
+    if (id == 5) in.list([&] { out.notes.metadata.push_back(read_key_value(in)); });
   });
   require(!in.failed() && !out.elements.empty(), "the footer is damaged: it is not valid Thrift metadata");
 

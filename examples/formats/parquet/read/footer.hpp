@@ -31,6 +31,7 @@ struct schema_element {
   repetition repeats = repetition::required;
   int32_t children = 0;
   annotation logical;
+  field_notes notes;
 };
 
 struct column_chunk {
@@ -53,6 +54,7 @@ struct footer {
   std::vector<schema_element> elements;
   std::vector<row_group> row_groups;
   int64_t rows = 0;
+  table_notes notes{origin_format::parquet};
 };
 
 footer read_footer(source const& file);

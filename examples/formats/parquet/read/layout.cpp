@@ -3,6 +3,7 @@
 
 #include "common/error.hpp"
 #include "parquet/levels.hpp"
+#include "parquet/parquet.hpp"
 
 #include <algorithm>
 
@@ -22,7 +23,9 @@ class schema_walk {
   std::vector<origin> origins{1};
   int32_t chunks = 0;
 
-  explicit schema_walk(std::vector<schema_element> const& elements) : elements_{elements} {
+  explicit schema_walk(footer const& file) : elements_{file.elements}, spark_{file.notes.metadata} {
+    fields.notes() = file.notes;
+    fields.notes_of(0).id = peek().notes.id;
     add_children(0, take(), {});
     require(next_ == elements_.size(), "the schema is damaged: it has elements outside its root");
   }
@@ -39,16 +42,25 @@ class schema_walk {
     return element;
   }
 
-  int32_t add(int32_t parent, std::string const& name, data_type type, bool nullable, field_levels at) {
+  int32_t add(int32_t parent, std::string const& name, data_type type, bool nullable, field_levels at,
+              field_notes notes) {
     origins.push_back({at, -1, {}});
-    return fields.add(parent, name, type, nullable);
+    return fields.add(parent, name, type, nullable, std::move(notes));
+  }
+
+  /// LIST and MAP are written anew, to suit the standard layout. A newer annotation, such as VARIANT, is kept.
+  int32_t add_group(int32_t parent, schema_element const& group, type_id id, bool nullable, field_levels at) {
+    bool const keeps = group.notes.parquet.says_more;
+    return add(parent, group.name, {id}, nullable, at, keeps ? group.notes : field_notes{group.notes.id});
   }
 
   void add_children(int32_t parent, schema_element const& group, field_levels at) {
     for (int32_t child = 0; child < group.children; ++child) {
       schema_element const& element = take();
       if (element.repeats == repetition::repeated) {  // Without a LIST above it, this is a list by itself.
-        add_value(add(parent, element.name, {type_id::list}, false, at), element, false, at.repeated());
+        int32_t const list = add(parent, element.name, {type_id::list}, false, at, {element.notes.id});
+        add_value(list, element, false, at.repeated());
+        fields.notes_of(list + 1).id.reset();
       } else {
         bool const nullable = element.repeats == repetition::optional;
         add_value(parent, element, nullable, nullable ? at.optional() : at);
@@ -61,14 +73,14 @@ class schema_walk {
     if (element.children == 0) return add_leaf(parent, element, nullable, at);
     bool const wraps = element.children == 1 && peek().repeats == repetition::repeated;
     if (wraps && element.logical.kind == logical_type::list) {
-      return add_elements(add(parent, element.name, {type_id::list}, nullable, at), element.name, at.repeated());
+      return add_elements(add_group(parent, element, type_id::list, nullable, at), element.name, at.repeated());
     }
     if (wraps && element.logical.kind == logical_type::map && (peek().children == 1 || peek().children == 2)) {
       schema_element const& pair = take();
       type_id const id = pair.children == 2 ? type_id::map : type_id::list;  // Keys alone are a list.
-      return add_children(add(parent, element.name, {id}, nullable, at), pair, at.repeated());
+      return add_entries(add_group(parent, element, id, nullable, at), pair, at.repeated());
     }
-    add_children(add(parent, element.name, {type_id::structure}, nullable, at), element, at);
+    add_children(add_group(parent, element, type_id::structure, nullable, at), element, at);
   }
 
   /// In the legacy layouts of LogicalTypes.md, the repeated field is itself the element.
@@ -76,17 +88,24 @@ class schema_walk {
     schema_element const& repeated = take();
     bool const legacy = repeated.children != 1 || peek().repeats == repetition::repeated || repeated.name == "array" ||
                         repeated.name == list_name + "_tuple";
-    legacy ? add_value(list, repeated, false, at) : add_children(list, repeated, at);
+    legacy ? add_value(list, repeated, false, at) : add_entries(list, repeated, at);
+  }
+
+  void add_entries(int32_t parent, schema_element const& repeated, field_levels at) {
+    fields.notes_of(parent).parquet.group_id = repeated.notes.id;
+    add_children(parent, repeated, at);
   }
 
   void add_leaf(int32_t parent, schema_element const& element, bool nullable, field_levels at) {
     leaf_type stored{.refusal = "a group without fields is not supported"};
-    if (element.type) stored = type_of(element, *element.type);
-    add(parent, element.name, stored.type, nullable || stored.type.id == type_id::null, at);
+    if (element.type) stored = type_of(element, *element.type, spark_);
+    add(parent, element.name, stored.type, nullable || stored.type.id == type_id::null, at,
+        leaf_notes(element, stored, spark_));
     origins.back() = {at, element.type ? chunks++ : -1, std::move(stored)};
   }
 
   std::vector<schema_element> const& elements_;
+  spark_keys spark_;
   std::size_t next_ = 0;
 };
 
@@ -119,8 +138,10 @@ leaf_layout describe_leaf(projection const& chosen, schema_walk const& whole, in
 
 }  // namespace
 
+std::vector<std::string> column_names(source const& file) { return schema_walk{read_footer(file)}.fields.names(); }
+
 file_layout layout_of(footer const& file, std::vector<std::string> const& columns) {
-  schema_walk const whole{file.elements};
+  schema_walk const whole{file};
   for (row_group const& group : file.row_groups) {
     require(std::ssize(group.chunks) == whole.chunks, "the footer is damaged: a row group has ", group.chunks.size(),
             " columns, and the schema ", whole.chunks);

@@ -22,7 +22,9 @@ class chunked_reader final : public reader {
         end_row_{first_row_ + std::min(options.row_count, metadata_.rows - first_row_)},
         output_limit_{std::min(options.output_limit, memory_ceiling(file.size()))},
         planner_{file, metadata_, layout_, first_row_, end_row_, options.input_limit},
-        next_{.row = first_row_} {}
+        next_{.row = first_row_} {
+    if (end_row_ - first_row_ < metadata_.rows) note_row_selection(layout_.fields.notes());
+  }
 
   schema const& fields() const override { return layout_.fields; }
   int64_t rows() const override { return end_row_ - first_row_; }

@@ -44,6 +44,15 @@ class thrift_reader {
     return {bytes.begin(), bytes.end()};
   }
 
+  /// Calls `read()`, and returns the bytes that it passed over.
+  template <class Read>
+  std::string bytes_of(Read read) {
+    bytes_view const rest = in_.rest();
+    read();
+    bytes_view const passed = rest.first(rest.ssize() - in_.remaining());
+    return {passed.begin(), passed.end()};
+  }
+
   /// Calls `field(id)` at each field, and skips those that it does not read.
   template <class Field>
   void structure(Field field) {

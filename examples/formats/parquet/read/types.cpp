@@ -13,10 +13,11 @@ data_type integer_of(annotation const& logical, int32_t physical_bits) {
   return {is_signed ? type_id::int32 : type_id::uint32};
 }
 
-data_type column_type(annotation const& logical, physical_type physical, int32_t length) {
+data_type column_type(annotation const& logical, physical_type physical, int32_t length, bool by_spark) {
   using enum physical_type;
   logical_type const kind = logical.kind;
   bool const may_be_decimal = physical == int32 || physical == int64 || physical >= byte_array;
+  bool const is_text = kind == logical_type::string || kind == logical_type::json || kind == logical_type::enumeration;
   if (kind == logical_type::null) return {type_id::null};
   if (kind == logical_type::decimal && may_be_decimal) {
     return {.id = type_id::decimal, .precision = logical.precision, .scale = logical.scale};
@@ -30,22 +31,38 @@ data_type column_type(annotation const& logical, physical_type physical, int32_t
     case int64:
       if (kind == logical_type::timestamp) return {type_id::timestamp, logical.unit, logical.utc};
       return integer_of(logical, 64);
-    case int96: return {type_id::wide_timestamp};
+    case int96: return {.id = type_id::wide_timestamp, .utc = by_spark};
     case float32: return {type_id::float32};
     case float64: return {type_id::float64};
-    case byte_array:
-      return {kind == logical_type::string || kind == logical_type::json ? type_id::string : type_id::binary};
+    case byte_array: return {is_text ? type_id::string : type_id::binary};
     default:
       if (kind == logical_type::float16 && length == 2) return {type_id::float16};
       return {.id = type_id::fixed_binary, .length = length};
   }
 }
 
+/// Whether the column's type holds all that the annotation means.
+bool is_implied(logical_type kind, type_id id) {
+  switch (kind) {
+    case logical_type::none: return true;
+    case logical_type::string: return id == type_id::string;
+    case logical_type::integer: return id >= type_id::int8 && id <= type_id::uint64;
+    case logical_type::float16: return id == type_id::float16;
+    case logical_type::date: return id == type_id::date;
+    case logical_type::time: return id == type_id::time;
+    case logical_type::timestamp: return id == type_id::timestamp;
+    default: return false;
+  }
+}
+
 }  // namespace
 
-leaf_type type_of(schema_element const& leaf, physical_type physical) {
+leaf_type type_of(schema_element const& leaf, physical_type physical, spark_keys const& spark) {
   using std::to_string;
-  leaf_type out{column_type(leaf.logical, physical, leaf.length), physical, plain_width(physical, leaf.length), {}};
+  leaf_type out{column_type(leaf.logical, physical, leaf.length, spark.are_present),
+                physical,
+                plain_width(physical, leaf.length),
+                {}};
   data_type const& type = out.type;
   if (physical < physical_type::boolean || physical > physical_type::fixed_byte_array) {
     out.refusal = "its physical type " + to_string(static_cast<int>(physical)) + " is unknown";
@@ -57,6 +74,26 @@ leaf_type type_of(schema_element const& leaf, physical_type physical) {
                   ") is not supported: the precision is 1 to 38, and the scale at most that";
   }
   return out;
+}
+
+field_notes leaf_notes(schema_element const& leaf, leaf_type const& stored, spark_keys const& spark) {
+  using enum logical_type;
+  logical_type const kind = leaf.logical.kind;
+  type_id const id = stored.type.id;
+  field_notes notes = leaf.notes;
+  parquet_notes& own = notes.parquet;
+  if (kind == decimal || kind == null) {  // These are written on another physical type, with an annotation to suit it.
+    own = {};
+    if (id == type_id::decimal) own.decimal_width = stored.width > 0 ? smaller(stored.width, 16) : 16;
+  } else {
+    bool const sorts_as_bytes = kind == enumeration || kind == json || kind == bson || kind == uuid;
+    own.is_unordered = own.says_more || !(is_implied(kind, id) || sorts_as_bytes);
+    own.says_more = own.says_more || !is_implied(kind, id);
+  }
+  own.is_int96 = id == type_id::wide_timestamp;
+  bool const is_instant = id == type_id::timestamp && stored.type.utc;
+  notes.is_hybrid = own.is_int96 ? spark.hybrid_int96 : spark.hybrid_dates && (id == type_id::date || is_instant);
+  return notes;
 }
 
 }  // namespace formats::parquet

@@ -3,6 +3,7 @@
 // The column type that a leaf of Parquet's schema is read as.
 #pragma once
 
+#include "common/metadata.hpp"
 #include "parquet/read/footer.hpp"
 
 namespace formats::parquet {
@@ -16,7 +17,10 @@ struct leaf_type {
   std::string refusal;  // Why the leaf cannot be read. The file's other columns still can.
 };
 
-/// An annotation that is unknown, or that does not go with the physical type, is ignored.
-leaf_type type_of(schema_element const& leaf, physical_type physical);
+/// An annotation that is unknown, or that does not go with the physical type, does not change the type.
+leaf_type type_of(schema_element const& leaf, physical_type physical, spark_keys const& spark);
+
+/// What a writer needs to store the leaf as the same thing again.
+field_notes leaf_notes(schema_element const& leaf, leaf_type const& stored, spark_keys const& spark);
 
 }  // namespace formats::parquet

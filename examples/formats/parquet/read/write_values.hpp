@@ -64,12 +64,21 @@ BITSPAN_HOST_DEVICE void write_numbers(Group warp, slot_values const in, span<ui
   }
 }
 
+/// Spark counts microseconds from the first Julian day in 64 bits, which wrap from the year 287,564 on. That gives a
+/// time before any that 64 bits of microseconds since 1970 hold.
+BITSPAN_HOST_DEVICE inline wide_time undo_wrap(wide_time time) {
+  constexpr int64_t earliest = -9'223'372'036'855;  // -2^63 microseconds are 224,192,000 nanoseconds past this second.
+  if (time.seconds > earliest || (time.seconds == earliest && time.nanos >= 224'192'000)) return time;
+  int64_t const nanos = time.nanos + 551'616'000;  // With the seconds below, 2^64 microseconds.
+  return {time.seconds + 18'446'744'073'709 + nanos / 1'000'000'000, nanos % 1'000'000'000};
+}
+
 BITSPAN_HOST_DEVICE inline wide_time from_int96(bytes_view value) {
   constexpr int64_t second = units_per_second(time_unit::nano);
   auto const nanos = load_unaligned<int64_t>(value, 0);
   int64_t const seconds = (load_unaligned<int32_t>(value, 8) - julian_day_of_1970) * 86'400 + nanos / second;
   int64_t const rest = nanos % second;
-  return rest < 0 ? wide_time{seconds - 1, rest + second} : wide_time{seconds, rest};
+  return undo_wrap(rest < 0 ? wide_time{seconds - 1, rest + second} : wide_time{seconds, rest});
 }
 
 /// Big-endian two's complement of any length. Clears `fits` if bytes above the sixteenth are more than its sign.

@@ -57,6 +57,16 @@ void write_row_group(thrift_writer& out, schema const& fields, std::vector<stora
   out.i64(6, stored_size);
 }
 
+void write_key_values(thrift_writer& out, key_values const& metadata) {
+  if (!metadata.empty()) out.list(5, thrift_type::structure, std::ssize(metadata));
+  for (key_value const& pair : metadata) {
+    out.structure([&] {
+      out.text(1, pair.key);
+      if (pair.value) out.text(2, *pair.value);
+    });
+  }
+}
+
 }  // namespace
 
 void append_page_header(std::vector<uint8_t>& bytes, written_page const& page) {
@@ -76,7 +86,7 @@ void append_page_header(std::vector<uint8_t>& bytes, written_page const& page) {
 }
 
 std::vector<uint8_t> encode_footer(schema const& fields, std::vector<storage> const& stored, compression codec,
-                                   std::vector<written_group> const& groups) {
+                                   std::vector<written_group> const& groups, key_values const& metadata) {
   int64_t rows = 0;
   for (written_group const& group : groups) rows += group.rows;
   int64_t leaves = 0;
@@ -92,6 +102,7 @@ std::vector<uint8_t> encode_footer(schema const& fields, std::vector<storage> co
     for (written_group const& group : groups) {
       out.structure([&] { write_row_group(out, fields, stored, codec, group); });
     }
+    write_key_values(out, metadata);
     out.text(6, "bitspan version 0.1.1");
     out.list(7, thrift_type::structure, leaves);  // Readers ignore bounds unless each column states their order.
     for (int64_t leaf = 0; leaf < leaves; ++leaf) out.structure([&] { out.structure(1, [] {}); });

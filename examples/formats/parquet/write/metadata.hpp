@@ -35,6 +35,6 @@ void append_page_header(std::vector<uint8_t>& out, written_page const& page);
 
 /// With its size and the magic after it.
 std::vector<uint8_t> encode_footer(schema const& fields, std::vector<storage> const& stored, compression codec,
-                                   std::vector<written_group> const& groups);
+                                   std::vector<written_group> const& groups, key_values const& metadata);
 
 }  // namespace formats::parquet

@@ -3,6 +3,8 @@
 // The numbers in this file are the field ids of parquet.thrift.
 #include "parquet/write/schema_elements.hpp"
 
+#include "common/metadata.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -65,7 +67,13 @@ converted_type converted_type_of(logical_type logical, data_type type, time_unit
   }
 }
 
-void write_annotations(thrift_writer& out, data_type type, storage const& stored) {
+void write_annotations(thrift_writer& out, field const& column, storage const& stored) {
+  if (parquet_notes const& read = column.notes.parquet; read.converted_type || !read.logical_type.empty()) {
+    if (read.converted_type) out.i32(6, *read.converted_type);
+    if (!read.logical_type.empty()) out.encoded_structure(10, read.logical_type);
+    return;
+  }
+  data_type const type = meant_type(column);
   logical_type const logical = logical_type_of(type, stored);
   if (logical == logical_type::none) return;
   if (auto const old = converted_type_of(logical, type, stored.unit); old != converted_type::none) out.i32(6, old);
@@ -88,6 +96,10 @@ void write_annotations(thrift_writer& out, data_type type, storage const& stored
   out.structure(10, [&] { out.structure(static_cast<int>(logical), parameters); });
 }
 
+void write_id(thrift_writer& out, std::optional<int32_t> id) {
+  if (id) out.i32(9, *id);
+}
+
 void write_field(thrift_writer& out, schema const& fields, int32_t index, storage const& stored) {
   data_type const type = fields[index].type;
   auto const children = fields[index].children.size();
@@ -97,13 +109,15 @@ void write_field(thrift_writer& out, schema const& fields, int32_t index, storag
     out.i32(3, stored.optional ? repetition::optional : repetition::required);
     out.text(4, name_of(fields, index));
     if (type.is_nested()) out.i32(5, type.is_repeated() ? 1 : children);
-    write_annotations(out, type, stored);
+    write_annotations(out, fields[index], stored);
+    write_id(out, fields[index].notes.id);
   });
   if (!type.is_repeated()) return;
   out.structure([&] {
     out.i32(3, repetition::repeated);
     out.text(4, repeated_group_name(type));
     out.i32(5, children);
+    write_id(out, fields[index].notes.parquet.group_id);
   });
 }
 
@@ -116,6 +130,7 @@ void write_schema(thrift_writer& out, schema const& fields, std::vector<storage>
   out.structure([&] {
     out.text(4, "schema");
     out.i32(5, fields[0].children.size());
+    write_id(out, fields[0].notes.id);
   });
   for (int32_t index = 1; index < fields.size(); ++index) write_field(out, fields, index, stored[index]);
 }

@@ -2,6 +2,7 @@
 #include "parquet/write/storage.hpp"
 
 #include "common/error.hpp"
+#include "common/metadata.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -17,8 +18,13 @@ int32_t decimal_length(int32_t precision) {
   return bytes;
 }
 
-storage storage_of(data_type type) {
+bool has_precision(data_type decimal, statistics const& all) {
+  return all.min > -power_of_ten(decimal.precision) && all.max < power_of_ten(decimal.precision);
+}
+
+storage storage_of(field const& column) {
   using enum physical_type;
+  data_type const type = meant_type(column);
   switch (type.id) {
     case type_id::boolean: return {boolean};
     case type_id::float32: return {float32, 4};
@@ -27,7 +33,8 @@ storage storage_of(data_type type) {
     case type_id::binary: return {byte_array};
     case type_id::float16:
     case type_id::fixed_binary: return {fixed_byte_array, type.width()};
-    case type_id::decimal: return {fixed_byte_array, decimal_length(type.precision)};
+    case type_id::decimal:
+      return {fixed_byte_array, larger(decimal_length(type.precision), column.notes.parquet.decimal_width)};
     case type_id::wide_timestamp: return {int64, 8, time_unit::micro};
     default: return type.width() == 8 ? storage{int64, 8, type.unit} : storage{int32, 4, type.unit};
   }
@@ -60,39 +67,37 @@ std::vector<storage> plan_storage(schema const& fields) {
     bool const is_key = parent.type.id == type_id::map && parent.children.front() == index;
     field_levels const above = all[here.parent].levels;
     field_levels const at = parent.type.is_repeated() ? above.repeated() : above;
-    all[index] = storage_of(here.type);
+    all[index] = storage_of(here);
+    if (here.notes.parquet.is_int96) store_as_int96(all[index]);
     all[index].optional = (here.nullable || here.type.id == type_id::null) && !is_key;
     all[index].levels = all[index].optional ? at.optional() : at;
   }
   return all;
 }
 
-bool holds(storage const& leaf, data_type type, statistics const& all, bool has_nanos) {
-  if (all.valid == 0) return true;
-  if (type.id == type_id::decimal) {
-    return all.min > -power_of_ten(type.precision) && all.max < power_of_ten(type.precision);
-  }
-  if (type.id != type_id::wide_timestamp) return true;
-  int128_t const limit = int128_t{1} << (leaf.width * 8 - 1);
-  bool const is_exact = !has_nanos || leaf.unit == time_unit::nano;
-  // INT96 has no days before the first Julian one, as some readers take its day as unsigned.
-  int128_t const lowest = leaf.physical == physical_type::int96 ? 0 : -limit;
-  return is_exact && stored_time(leaf, all.min) >= lowest && stored_time(leaf, all.max) < limit;
-}
-
-std::optional<storage> store_wide_timestamps(storage leaf, bool utc, statistics const& all, bool has_nanos) {
-  data_type const type{type_id::wide_timestamp};
-  if (holds(leaf, type, all, has_nanos)) return leaf;
-  leaf.unit = time_unit::nano;
-  if (holds(leaf, type, all, has_nanos)) return leaf;
+void store_as_int96(storage& leaf) {
   leaf.physical = physical_type::int96;
   leaf.width = plain_width(leaf.physical, 0);
-  if (!utc && holds(leaf, type, all, has_nanos)) return leaf;
-  return std::nullopt;
+  leaf.unit = time_unit::nano;
 }
 
-std::optional<encoded_bounds> encode_bounds(storage const& leaf, data_type type, statistics const& all) {
-  if (all.valid == all.nans || leaf.physical == physical_type::int96) return std::nullopt;
+bool holds(storage const& leaf, field const& column, statistics const& all) {
+  if (all.valid == 0) return true;
+  // A decimal from Parquet has as many bytes as it had there.
+  if (column.type.id == type_id::decimal)
+    return column.notes.parquet.decimal_width > 0 || has_precision(column.type, all);
+  if (column.type.id != type_id::wide_timestamp) return true;
+  int128_t const limit = int128_t{1} << (leaf.width * 8 - 1);
+  // Some readers take INT96's day as unsigned, so one before the first Julian day is written only where it was read.
+  bool const is_new_int96 = leaf.physical == physical_type::int96 && !column.notes.parquet.is_int96;
+  return stored_time(leaf, all.min) >= (is_new_int96 ? 0 : -limit) && stored_time(leaf, all.max) < limit;
+}
+
+std::optional<encoded_bounds> encode_bounds(storage const& leaf, field const& column, statistics const& all) {
+  data_type const type = column.type;
+  // Spark and DuckDB put NaN above every number, and skip a chunk whose largest number is too small for the filter.
+  bool const is_ordered = all.nans == 0 && leaf.physical != physical_type::int96 && !column.notes.parquet.is_unordered;
+  if (all.valid == 0 || !is_ordered || (type.id == type_id::decimal && !has_precision(type, all))) return std::nullopt;
   if (is_bytes(type)) {
     bool const is_cut = std::max(std::ssize(all.text_min), std::ssize(all.text_max)) > statistics::longest_text;
     return is_cut ? std::nullopt : std::optional<encoded_bounds>{{all.text_min, all.text_max}};

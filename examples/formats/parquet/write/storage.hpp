@@ -19,22 +19,23 @@ struct storage {
   field_levels levels;
 };
 
-/// One for each field. A wide timestamp starts out in microseconds. Throws a format_error for what Parquet lacks.
+/// One for each field. A wide timestamp starts out in microseconds, unless it was INT96. Throws a format_error for what
+/// Parquet lacks.
 std::vector<storage> plan_storage(schema const& fields);
 
-/// The first of microseconds, nanoseconds and INT96 that holds such wide timestamps, if any does.
-std::optional<storage> store_wide_timestamps(storage leaf, bool utc, statistics const& all, bool has_nanos);
+void store_as_int96(storage& leaf);
 
-/// Whether a leaf's storage holds the values of these statistics.
-bool holds(storage const& leaf, data_type type, statistics const& all, bool has_nanos);
+/// Whether a leaf's storage has the range of these statistics.
+bool holds(storage const& leaf, field const& column, statistics const& all);
 
 struct encoded_bounds {
   std::string min;
   std::string max;
 };
 
-/// The smallest and the largest value as PLAIN bytes, if there are any and they are short.
-std::optional<encoded_bounds> encode_bounds(storage const& leaf, data_type type, statistics const& all);
+/// The smallest and the largest value as PLAIN bytes, if they are short and every reader orders the column's
+/// values by them.
+std::optional<encoded_bounds> encode_bounds(storage const& leaf, field const& column, statistics const& all);
 
 /// Writes the low bytes of a number. Only decimals have their highest byte first.
 BITSPAN_HOST_DEVICE inline void store_integer(int128_t value, bool big_endian, span<uint8_t> out) {

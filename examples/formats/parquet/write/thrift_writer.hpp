@@ -31,6 +31,12 @@ class thrift_writer {
     structure(fields);
   }
 
+  /// A struct that is encoded already.
+  void encoded_structure(int id, std::string_view bytes) {
+    header(id, thrift_type::structure);
+    out_.insert(out_.end(), bytes.begin(), bytes.end());
+  }
+
   template <class IntegerOrEnum>
   void i32(int id, IntegerOrEnum value) {
     header(id, thrift_type::i32);

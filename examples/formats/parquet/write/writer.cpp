@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // The chunked writer. Each batch of rows becomes a row group.
+#include "common/calendar.hpp"
 #include "common/codec_batch.hpp"
 #include "common/copy_bytes.hpp"
 #include "common/error.hpp"
+#include "common/metadata.hpp"
 #include "parquet/parquet.hpp"
 #include "parquet/write/chunk_statistics.hpp"
 #include "parquet/write/metadata.hpp"
+#include "parquet/write/time_units.hpp"
+
+#include <algorithm>
 
 namespace formats::parquet::inline SIDE {
 namespace {
@@ -47,7 +52,7 @@ class chunked_writer final : public writer {
         options_{options},
         compression_{compression_of(options.compression)},
         stored_{plan_storage(fields)},
-        batcher_{ctx_, fields, options, [this](std::vector<batch> const& batches) { write_groups(batches); }} {
+        batcher_{ctx_, fields, options, [this](std::vector<batch> batches) { write_groups(std::move(batches)); }} {
     file_.write(view_as<uint8_t const>(view_of(magic)));
   }
 
@@ -56,20 +61,26 @@ class chunked_writer final : public writer {
   void close() override {
     is_closing_ = true;
     batcher_.flush();
-    auto const footer = encode_footer(fields_, stored_, compression_, groups_);
+    bool const has_int96 = std::ranges::count(stored_, physical_type::int96, &storage::physical) > 0;
+    notes_ = notes_for_parquet(fields_, has_int96);
+    auto const footer = encode_footer(fields_, stored_, compression_, groups_, notes_.metadata);
     file_.write(view_of(footer));
   }
 
+  left_out_keys left_out() const override { return notes_.left_out; }
+
  private:
-  void choose_time_units(std::vector<batch> const& first) {
-    time_survey times;
-    for (batch const& each : first) times.add(ctx_, each.rows);
-    if (!is_closing_) times.read_ahead(ctx_, fields_, options_);
-    times.choose_units(fields_, stored_);
+  /// Parquet has no mark for ORC's hybrid calendar, and ORC's timestamps have no unit.
+  void convert_times(std::vector<batch>& batches) {
+    if (fields_.notes().origin != origin_format::parquet) {
+      for (batch& each : batches) rebase(ctx_, fields_, each.rows);
+    }
+    if (groups_.empty()) choose_time_units(ctx_, fields_, batches, is_closing_, options_, stored_);
+    for (batch& each : batches) fit_time_units(ctx_, fields_, stored_, each.rows);
   }
 
-  void write_groups(std::vector<batch> const& batches) {
-    if (groups_.empty()) choose_time_units(batches);
+  void write_groups(std::vector<batch> batches) {
+    convert_times(batches);
     page_set set = cut_pages(ctx_, fields_, stored_, batches);
     auto const summaries = summarise_chunks(ctx_, set);
     if (options_.dictionaries) choose_dictionaries(ctx_, set);
@@ -82,7 +93,7 @@ class chunked_writer final : public writer {
       for (std::size_t i = group * leaves; i < (group + 1) * leaves; ++i) {
         chunks[i].field = set.chunks[i].field;
         chunks[i].nulls = chunks[i].levels - summaries[i].valid;
-        chunks[i].bounds = encode_bounds(set.chunks[i].stored, set.chunks[i].values.type, summaries[i]);
+        chunks[i].bounds = encode_bounds(set.chunks[i].stored, fields_[chunks[i].field], summaries[i]);
         groups_.back().chunks.push_back(std::move(chunks[i]));
       }
     }
@@ -127,6 +138,7 @@ class chunked_writer final : public writer {
   std::vector<storage> stored_;
   batcher batcher_;
   std::vector<written_group> groups_;
+  table_notes notes_;
   int64_t position_ = std::ssize(magic);
   bool is_closing_ = false;
 };

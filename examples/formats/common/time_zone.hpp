@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// A timestamp without a zone is stored as an instant in the writer's zone. This turns it back into the wall clock.
+// A time zone as a table that a kernel can search.
 #pragma once
 
-#include "orc/timestamp.hpp"
+#include "common/base.hpp"
 
 #include <string>
+#include <vector>
 
-namespace formats::orc {
+namespace formats {
+
+/// Java's TimeZone knows nothing of a zone before this instant, and gives it the standard offset of today.
+inline constexpr int64_t start_of_1900 = -2'208'988'800;
 
 /// The kernels' view of a zone. The default is UTC.
 struct zone_view {
   /// Zones with daylight saving list this long a stretch of their last rule, after which the calendar repeats.
   static constexpr int64_t four_centuries = int64_t{146'097} * 86'400;
 
-  int64_t epoch = start_of_2015;
   span<int64_t const> changes;  // The instants at which the offset changes.
   span<int64_t const> offsets;  // Seconds east of UTC: before each change, and after the last.
 
@@ -28,12 +31,19 @@ struct zone_view {
 };
 
 struct zone_table {
-  int64_t epoch = start_of_2015;
   std::vector<int64_t> changes;
   std::vector<int64_t> offsets;
+
+  zone_view view() const { return {view_of(changes), view_of(offsets)}; }
+  /// Today's, without daylight saving.
+  int64_t standard_offset() const;
+  /// The same zone as Java's TimeZone has it.
+  zone_table as_in_java() const;
+  /// The same zone, to be searched by its wall clock. A time that the clock showed twice is the later one.
+  zone_table by_wall_clock() const;
 };
 
-/// By its name in the time zone database, or as Java's "GMT+05:30". No name means UTC. Throws a format_error.
+/// By its name in the time zone database, or as Java's "PST" or "GMT+05:30". No name means UTC. Throws a format_error.
 zone_table load_zone(std::string const& name);
 
-}  // namespace formats::orc
+}  // namespace formats
