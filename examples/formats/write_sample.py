@@ -26,7 +26,7 @@ def reading(rng: random.Random, hour: int) -> dict[str, object]:
 def main() -> None:
     rng = random.Random(0)
     table = pa.Table.from_pylist([reading(rng, hour) for hour in range(500)])
-    pq.write_table(table, Path(__file__).with_name("sample.parquet"), compression="snappy")
+    pq.write_table(table, Path(__file__).with_name("sample.parquet"), compression="snappy", store_schema=False)
 
 
 if __name__ == "__main__":

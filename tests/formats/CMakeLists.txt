@@ -37,6 +37,8 @@ function(formats_pytest name)
 endfunction()
 
 formats_pytest(command test_command.py)
+formats_pytest(filters test_filters.py)
+formats_pytest(meaning test_notes.py test_times.py)
 formats_pytest(random_tables test_random_tables.py)
 
 add_subdirectory(fuzz)

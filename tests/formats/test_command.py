@@ -51,6 +51,42 @@ def test_a_wrong_flag_gives_status_2(tmp_path, flags):
     assert not list(tmp_path.iterdir())
 
 
+def test_zlib_with_parquet_is_a_wrong_flag(tmp_path):
+    done = run(SAMPLE, tmp_path / "out.PQ", "--compression", "zlib")
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "zlib is for ORC" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["out.ORC", "out.PARQUET", "out.parq", "out.pq"])
+def test_other_names_for_the_output(tmp_path, name):
+    assert transcode(SAMPLE, tmp_path / name).read_bytes()[:3] == (b"ORC" if name == "out.ORC" else b"PAR")
+
+
+def test_numbers_are_decimal(tmp_path):
+    out = transcode(SAMPLE, tmp_path / "out.parquet", "--rows", "010", "--first-row", "+009", "--batch-rows", "08")
+    assert_same(read(out), read(SAMPLE).slice(9, 10))
+    sizes = [transcode(SAMPLE, out, "--batch-bytes", size).read_bytes() for size in ("010KB", "10KB", "8KB")]
+    assert sizes[0] == sizes[1] != sizes[2]
+
+
+@pytest.mark.parametrize("suffix", [".orc", ".parquet"])
+def test_any_name_can_be_selected(tmp_path, suffix):
+    names = ["m", "[m]", "x,y", "a", "b", "a,b", "twin", "twin", ""]
+    pq.write_table(pa.table([[i] for i in range(len(names))], names), tmp_path / "names.parquet")
+    source, out = transcode(tmp_path / "names.parquet", tmp_path / f"in{suffix}"), tmp_path / "out.parquet"
+
+    def selected(*flags):
+        return [column[0].as_py() for column in read(transcode(source, out, *flags)).columns]
+
+    assert selected("--columns", "[m]") == [1]
+    assert selected("--columns", "b,x,y,m") == [4, 2, 0]
+    assert selected("--columns", "b", "--column", "a,b", "--columns", "a", "--column", "") == [4, 5, 3, 8]
+    assert "'a,b' is ambiguous" in refusal(source, out, "--columns", "a,b")
+    assert "'twin' is ambiguous" in refusal(source, out, "--columns", "m,twin")
+    assert "no column 'x'" in refusal(source, out, "--columns", "m,x")
+    assert "selected twice" in refusal(source, out, "--columns", "m,m")
+
+
 @pytest.mark.parametrize("suffix", [".orc", ".parquet"])
 def test_columns_and_rows_are_selected(tmp_path, suffix):
     source = transcode(SAMPLE, tmp_path / f"in{suffix}", "--batch-rows", 150)
@@ -93,6 +129,16 @@ def test_a_file_can_replace_itself_and_keeps_its_mode_and_links(tmp_path):
     assert_same(read(real), read(SAMPLE).slice(0, 7))
 
 
+def test_links_to_a_missing_file_are_followed(tmp_path):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "first.orc").symlink_to("folder/second")
+    (tmp_path / "folder/second").symlink_to("real.orc")
+    assert transcode(SAMPLE, tmp_path / "first.orc").is_symlink()
+    assert_same(read(tmp_path / "folder/real.orc"), read(SAMPLE))
+    (tmp_path / "loop.orc").symlink_to("loop.orc")
+    assert "a loop of symbolic links" in refusal(SAMPLE, tmp_path / "loop.orc")
+
+
 def start_long_run(tmp_path, **options):
     """Returns once the output has been opened. A chunk is then 100 rows."""
     pq.write_table(pa.table({"n": np.arange(2_000_000)}), tmp_path / "in.parquet", max_rows_per_page=100)
@@ -103,9 +149,15 @@ def start_long_run(tmp_path, **options):
     return process
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_leaves_no_file(tmp_path, number):
-    process = start_long_run(tmp_path, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+@pytest.mark.parametrize("name", ["TERM", "HUP", "QUIT", "PIPE", "XCPU", "ALRM", "USR1", "RTMIN"])
+def test_a_signal_leaves_no_file(tmp_path, name):
+    number = getattr(signal, f"SIG{name}")
+
+    def end_without_a_core_file():
+        signal.signal(number, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    process = start_long_run(tmp_path, preexec_fn=end_without_a_core_file)
     process.send_signal(number)
     assert process.wait() == -number
     assert [path.name for path in tmp_path.iterdir()] == ["in.parquet"]

@@ -2,6 +2,7 @@
 """Runs the transcode command, and compares tables as pyarrow reads them."""
 
 import os
+import re
 import subprocess
 from itertools import pairwise
 from pathlib import Path
@@ -23,11 +24,22 @@ def run(source, out, *flags, **options):
     return subprocess.run(words, capture_output=True, text=True, timeout=300, check=False, **options)
 
 
-def transcode(source, out, *flags):
-    """Returns the path of the output."""
-    done = run(source, out, *flags)
+def succeed(source, out, *flags, **options):
+    done = run(source, out, *flags, **options)
     assert done.returncode == 0, done.stderr
+    return done
+
+
+def transcode(source, out, *flags, **options):
+    """Returns the path of the output."""
+    succeed(source, out, *flags, **options)
     return out
+
+
+def left_out(source, out, *flags):
+    """Returns the keys that the run says it left out."""
+    lines = succeed(source, out, *flags).stderr.splitlines()
+    return {re.fullmatch(r"transcode: left out the key '(.*?)': .+", line)[1] for line in lines}
 
 
 def refusal(source, out, *flags, **options):

@@ -87,8 +87,8 @@ void leave_out_hybrid_calendar(table_notes& notes) {
 bool widens_in_orc(field const& column) {
   using enum type_id;
   type_id const id = column.type.id;
-  return column.notes.parquet.says_more || id == null || (id >= uint8 && id <= float16) || id == time ||
-         id == fixed_binary;
+  return column.notes.parquet.says_more || column.notes.parquet.categories || id == null ||
+         (id >= uint8 && id <= float16) || id == time || id == fixed_binary;
 }
 
 bool has_twin_in_parquet(field const& column, key_value const& attribute) {

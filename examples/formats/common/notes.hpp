@@ -7,6 +7,7 @@
 #include "common/base.hpp"
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,11 @@ inline std::optional<std::string> find_key(key_values const& pairs, std::string_
   return std::nullopt;
 }
 
+struct text_list {
+  std::vector<uint8_t> characters;
+  std::vector<int64_t> offsets{0};
+};
+
 struct parquet_notes {
   std::string logical_type;  // As Thrift bytes. If there is neither of these, the column's type gives both.
   std::optional<int32_t> converted_type;
@@ -36,6 +42,8 @@ struct parquet_notes {
   bool is_int96 = false;
   int32_t decimal_width = 0;        // The bytes that held a decimal, which may have more digits than it should.
   std::optional<int32_t> group_id;  // The field id of a list's or a map's repeated group.
+  /// Of text that Arrow's schema calls a dictionary. Each chunk gets one that begins with these.
+  std::shared_ptr<text_list const> categories;
 };
 
 struct orc_notes {

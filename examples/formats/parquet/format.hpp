@@ -15,6 +15,7 @@ inline constexpr std::string_view encrypted_magic = "PARE";
 // Our limits, not the format's. Nulls count as values here: a run of any length takes only a few bytes.
 inline constexpr int64_t max_footer_size = int64_t{512} << 20;
 inline constexpr int32_t max_page_values = 1 << 28;
+inline constexpr int64_t most_category_bytes = int64_t{1} << 30;
 
 /// INT96 is nanoseconds into a day, then that day's Julian number.
 inline constexpr int64_t julian_day_of_1970 = 2'440'588;

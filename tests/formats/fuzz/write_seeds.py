@@ -40,6 +40,12 @@ def parquet_seeds(out, table):
     for codec in ("snappy", "gzip", "brotli", "lz4", "zstd"):
         write(codec, "words", compression=codec, write_page_checksum=codec == "gzip")
     write("int96", "timestamp_ms", use_deprecated_int96_timestamps=True)
+    noted = pa.table({"c": table["words"].dictionary_encode()}, metadata={"pandas": '{"index_columns": [{}]}'})
+    pq.write_table(noted, out / "categories", compression="none")
+    old = pa.table({"d": pa.array([-200_000], pa.date32()), "t": pa.array([-(2**54)], pa.timestamp("us", "UTC"))})
+    with pq.ParquetWriter(out / "hybrid", old.schema, compression="none", store_schema=False) as writer:
+        writer.write_table(old)
+        writer.add_key_value_metadata({"org.apache.spark.version": "2.4.8", "org.apache.spark.timeZone": "PST"})
     runs = [row // 3000 if row % 700 else None for row in range(9000)]  # Few bytes, but several tiles in a page.
     table = pa.table({"flat": runs, "nested": [None if run is None else [str(run)] for run in runs]})
     for column in table.column_names:

@@ -4,6 +4,7 @@
 //   orc_probe rows FILE                      every row, as JSON
 //   orc_probe seek FILE ROW...               three rows from each ROW on
 //   orc_probe filter FILE COLUMN TYPE VALUE  the first row of each row group that may hold VALUE
+//   orc_probe compare FILE COLUMN TYPE VALUE...  the same for equal, less and greater: three lines for each VALUE
 //   orc_probe statistics FILE                those of the file, its stripes and their row groups
 //   orc_probe write FILE ZONE SECONDS...     a timestamp column, from a writer in ZONE
 #include <orc/ColumnPrinter.hh>
@@ -42,20 +43,43 @@ orc::Literal literal(std::string const& type, std::string const& value) {
   if (type == "null") return {orc::PredicateDataType::LONG};
   if (type == "string") return {value.data(), value.size()};
   if (type == "real") return {std::stod(value)};
+  if (type == "cents") return {orc::Int128{value}, 38, 2};
+  if (type == "nanos") {
+    orc::Int128 rest;
+    int64_t const seconds = orc::Int128{value}.divide(1'000'000'000, rest).toLong();
+    int const borrow = rest < 0 ? 1 : 0;
+    return {seconds - borrow, static_cast<int32_t>(rest.toLong() + borrow * 1'000'000'000)};
+  }
   int64_t const number = std::stoll(value);
   if (type == "boolean") return {number != 0};
   if (type == "date") return {orc::PredicateDataType::DATE, number};
-  if (type == "cents") return {orc::Int128{number}, 18, 2};
-  if (type == "nanos") return {number / 1'000'000'000, static_cast<int32_t>(number % 1'000'000'000)};
   return {number};
 }
 
-void filter(orc::Reader const& file, std::string const& column, orc::Literal const& value) {
-  auto const builder = orc::SearchArgumentFactory::newBuilder();
-  value.isNull() ? builder->isNull(column, value.getType()) : builder->equals(column, value.getType(), value);
-  auto const reader = file.createRowReader(orc::RowReaderOptions{}.searchArgument(builder->build()));
+void print_groups(orc::Reader const& file, orc::SearchArgumentBuilder& test, char separator) {
+  auto const reader = file.createRowReader(orc::RowReaderOptions{}.searchArgument(test.build()));
   for (auto const batch = reader->createRowBatch(file.getRowIndexStride()); reader->next(*batch);) {
-    std::cout << reader->getRowNumber() << "\n";
+    std::cout << reader->getRowNumber() << separator;
+  }
+}
+
+void filter(orc::Reader const& file, std::string const& column, orc::Literal const& value) {
+  auto const test = orc::SearchArgumentFactory::newBuilder();
+  value.isNull() ? test->isNull(column, value.getType()) : test->equals(column, value.getType(), value);
+  print_groups(file, *test, '\n');
+}
+
+void compare(orc::Reader const& file, std::string const& column, std::string const& type, words const& values) {
+  for (std::string const& text : values) {
+    orc::Literal const value = literal(type, text);
+    for (char const sign : {'=', '<', '>'}) {
+      auto const test = orc::SearchArgumentFactory::newBuilder();
+      if (sign == '=') test->equals(column, value.getType(), value);
+      if (sign == '<') test->lessThan(column, value.getType(), value);
+      if (sign == '>') test->startNot().lessThanEquals(column, value.getType(), value).end();
+      print_groups(file, *test, ' ');
+      std::cout << "\n";
+    }
   }
 }
 
@@ -100,6 +124,7 @@ int main(int argc, char** argv) try {
   if (verb == "rows") print_rows(*file->createRowReader(), file->getNumberOfRows());
   if (verb == "seek") seek(*file, {all.begin() + 2, all.end()});
   if (verb == "filter") filter(*file, all.at(2), literal(all.at(3), all.at(4)));
+  if (verb == "compare") compare(*file, all.at(2), all.at(3), {all.begin() + 4, all.end()});
   if (verb == "statistics") statistics(*file);
 } catch (std::exception const& error) {
   std::cerr << error.what() << "\n";

@@ -60,9 +60,32 @@ def test_each_decimal_has_its_own_scale(tmp_path):
     assert decoded(tmp_path, orc_file(3, decimals)) == [Decimal("5.00"), Decimal("0.05"), Decimal("0.10")]
 
 
-def test_a_decimal_of_version_11_has_six_places(tmp_path):
-    decimals = column(o.DECIMAL, {DATA: o.varint(2 * 123_456_789).hex(), SECONDARY: "ff10"}, o.DIRECT)
-    assert decoded(tmp_path, orc_file(1, decimals, postscript={4: bytes([0, 11])})) == [Decimal("1.234567")]
+def test_a_decimal_of_version_11_has_ten_places_and_loses_none(tmp_path):
+    def stored(places):
+        streams = {DATA: o.varint(2 * 123_456_786_547_456).hex(), SECONDARY: o.literals([places])}
+        return saved(tmp_path, orc_file(1, column(o.DECIMAL, streams, o.DIRECT), postscript={4: bytes([0, 11])}))
+
+    got = read(transcode(stored(7), tmp_path / "out.parquet"))[0]
+    assert (got.type, got.to_pylist()) == (pa.decimal128(38, 10), [Decimal("12345678.6547456")])
+    assert "a decimal does not fit" in refusal(stored(11), tmp_path / "out.parquet")
+
+
+@pytest.mark.parametrize("encoding", [2**64 - 1, o.DICTIONARY])
+def test_the_encoding_of_a_type_without_runs_is_ignored(tmp_path, encoding):
+    parent, child = column(o.STRUCT, children=[2]), column(o.BYTE, {DATA: "ff07"})
+    parent[1][1] = child[1][1] = encoding
+    source = saved(tmp_path, orc_file(1, parent, child))
+    assert read(transcode(source, tmp_path / "out.parquet"))[0].to_pylist() == [{"c2": 7}]
+
+
+def test_brotli(tmp_path):
+    def block(plain):
+        packed = pa.compress(plain, "brotli", asbytes=True)
+        return (len(packed) * 2).to_bytes(3, "little") + packed
+
+    text = column(o.STRING, {LENGTH: o.literals([200_000], signed=False), DATA: "61" * 200_000}, o.DIRECT)
+    source = saved(tmp_path, orc_file(1, text, postscript={2: 6}, pack=block))
+    assert read(transcode(source, tmp_path / "out.parquet"))[0].to_pylist() == ["a" * 200_000]
 
 
 @pytest.mark.parametrize("zone", ["US/Pacific", "Asia/Kolkata", "Australia/Lord_Howe", "Europe/Dublin", "Etc/GMT+5"])

@@ -146,6 +146,27 @@ TEST_CASE("a column holds more than 2 GiB of strings", "[large]") {
   }
 }
 
+TEST_CASE("nanoseconds from ORC stay so if the writer cannot read ahead", "[chunks]") {
+  test_memory space;
+  schema fields;
+  fields.notes().origin = origin_format::orc;
+  data_type const nanos{type_id::timestamp, time_unit::nano};
+  fields.add(0, "t", nanos);
+  vector_sink out;
+  auto const to = parquet::SIDE::open_writer(space, out, fields, {.batch_rows = 1});
+  for (int64_t const time : {1000, 1001}) {
+    table row{{{{}, 1, 0, mask_view::absent(1)}, {nanos, 1, 0, mask_view::absent(1)}}};
+    row.columns[1].data = view_as<uint8_t const>(row.keep(space.upload(std::vector{time})));
+    to->write(row);
+  }
+  to->close();
+  memory_source const file{view_of(out.bytes)};
+  auto const from = parquet::SIDE::open_reader(space, file);
+  CHECK(from->fields() == fields);
+  table const rows = from->read_chunk();
+  CHECK(space.download(rows.columns[1].values<int64_t>()) == std::vector<int64_t>{1000, 1001});
+}
+
 TEST_CASE("a caller's mistakes throw", "[chunks]") {
   test_memory space;
   auto const file = fixture("string_pages");

@@ -27,7 +27,8 @@ def save(tmp_path):
 @pytest.mark.parametrize("name", SOUND)
 def test_sound_file(save, name, limits):
     data, values = SOUND[name]
-    assert read(transcode(*save(data), *limits))["c"].to_pylist() == values
+    out = pq.ParquetFile(transcode(*save(data), *limits), coerce_int96_timestamp_unit="us")
+    assert out.read()["c"].to_pylist() == values
 
 
 @pytest.mark.parametrize("name", DAMAGED)

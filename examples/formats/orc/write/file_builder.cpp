@@ -70,7 +70,7 @@ std::vector<uint8_t> row_index(encode_plan const& plan, encoded_streams const& s
     for (int64_t stream = chunk.first_stream; stream < chunk.stream_end; ++stream) {
       if (plan.streams[stream].indexed) add_position(entry, plan, streams, stream, i);
     }
-    describe(*entry.mutable_statistics(), column, group.values, group.stored, extent::part);
+    describe(*entry.mutable_statistics(), column, group.values, extent::part);
     append(plain, index);
     index.Clear();
   }
@@ -111,7 +111,6 @@ struct file_builder::tail {
   proto::Footer footer;
   proto::PostScript postscript;
   std::vector<statistics> values;
-  std::vector<int64_t> stored;
 };
 
 file_builder::file_builder(sink& file, schema const& fields, codec compression)
@@ -121,7 +120,6 @@ file_builder::file_builder(sink& file, schema const& fields, codec compression)
           "ORC is written without compression or with zlib, Snappy or ZSTD");
   tail_->postscript.set_compression(known->number);
   tail_->values.resize(fields.size());
-  tail_->stored.resize(fields.size());
   add_types(tail_->footer, fields);
   write(view_as<uint8_t const>(view_of(magic)));
 }
@@ -145,9 +143,8 @@ void file_builder::add_stripes(memory& space, encode_plan const& plan, encoded_s
     std::vector<uint8_t> index;
     for (int32_t i = 0; i < fields_.size(); ++i) {
       index.insert(index.end(), indexes[first + i].begin(), indexes[first + i].end());
-      describe(*stripe_statistics.add_columns(), fields_[i], chunks[i].values, chunks[i].stored, extent::part);
+      describe(*stripe_statistics.add_columns(), fields_[i], chunks[i].values, extent::part);
       tail_->values[i].merge(chunks[i].values);
-      tail_->stored[i] += chunks[i].stored;
     }
     bytes_view const data = streams.bytes.view().slice(streams.stream_starts[chunks.front().first_stream],
                                                        streams.stream_starts[chunks.back().stream_end]);
@@ -168,12 +165,11 @@ void file_builder::add_stripes(memory& space, encode_plan const& plan, encoded_s
 }
 
 void file_builder::finish(key_values const& pairs) {
-  auto& [metadata, footer, postscript, values, stored] = *tail_;
-  for (int32_t i = 0; i < fields_.size(); ++i)
-    describe(*footer.add_statistics(), fields_[i], values[i], stored[i], extent::file);
+  auto& [metadata, footer, postscript, values] = *tail_;
+  for (int32_t i = 0; i < fields_.size(); ++i) describe(*footer.add_statistics(), fields_[i], values[i], extent::file);
   footer.set_header_size(magic.size());
   footer.set_content_size(size_);
-  footer.set_rows(stored[0]);
+  footer.set_rows(values[0].rows);
   footer.set_index_stride(index_stride);
   footer.set_writer(writer_number);
   add_pairs(*footer.mutable_metadata(), pairs);

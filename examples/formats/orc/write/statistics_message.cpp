@@ -65,18 +65,23 @@ void describe_strings(proto::Statistics& out, statistics const& values, field co
   out.mutable_strings()->set_max(values.text_max);
 }
 
+/// A lower bound in nanoseconds that no filter takes to be above the smallest value.
+int128_t safe_minimum(int128_t min, extent of) {
+  // Spark cuts the time in its filter to whole milliseconds, so "less than" could miss all of the first one.
+  if (of == extent::part) min = (divide_down(min, nanos_per_milli) - 1) * nanos_per_milli;
+  // Before 1970 the C++ reader takes a bound to be in the next second, unless it is a whole one.
+  return min < 0 ? divide_down(min, nanos_per_second) * nanos_per_second : min;
+}
+
 void describe_timestamps(proto::Statistics& message, statistics const& values, data_type type, extent of) {
   int64_t const nanos_per_unit = type.id == type_id::timestamp ? nanos_per_second / units_per_second(type.unit) : 1;
-  int128_t min = values.min * nanos_per_unit;
+  int128_t const min = safe_minimum(values.min * nanos_per_unit, of);
   int128_t const max = values.max * nanos_per_unit;
   // Java moves an instant's bounds by the reader's zone, and puts old bounds on another calendar than its filter.
   bool const is_old = min < int128_t{first_gregorian_day + 1} * seconds_per_day * nanos_per_second;
-  if (of == extent::part && (type.utc || is_old)) return;
+  if ((of == extent::part && (type.utc || is_old)) || min < -int128_t{unlimited} * nanos_per_milli) return;
   auto& out = *message.mutable_timestamps();
   if (values.valid == 0) return;
-  // Before 1970 the C++ reader takes a bound to be in the next second, unless it is a whole one.
-  if (min < 0 && min > -int128_t{unlimited - 1000} * nanos_per_milli)
-    min = divide_down(min, nanos_per_second) * nanos_per_second;
   out.set_min(static_cast<int64_t>(divide_down(min, nanos_per_milli)));
   out.set_max(static_cast<int64_t>(divide_down(max, nanos_per_milli)));
   out.set_min_nanos(static_cast<int32_t>(min - int128_t{out.min()} * nanos_per_milli + 1));
@@ -91,10 +96,10 @@ void describe_lengths(proto::Statistics::Lengths& out, statistics const& values)
 
 }  // namespace
 
-void describe(proto::Statistics& out, field const& column, statistics const& values, int64_t stored, extent of) {
+void describe(proto::Statistics& out, field const& column, statistics const& values, extent of) {
   data_type const type = column.type;
   out.set_valid(values.valid);
-  out.set_has_null(values.valid < stored);
+  out.set_has_null(values.valid < values.rows);  // To a filter, the field of a null struct is null too.
   switch (kind_of(type)) {
     case type_kind::structure: return;
     case type_kind::boolean: return out.mutable_booleans()->add_trues(static_cast<uint64_t>(values.sum));

@@ -11,7 +11,6 @@ namespace formats::orc {
 /// Java filters by the statistics of stripes and row groups, and not by those of the file.
 enum class extent : uint8_t { file, part };
 
-/// `stored` counts the rows that are not under a null: only those make `has_null` true.
-void describe(proto::Statistics& out, field const& column, statistics const& values, int64_t stored, extent of);
+void describe(proto::Statistics& out, field const& column, statistics const& values, extent of);
 
 }  // namespace formats::orc

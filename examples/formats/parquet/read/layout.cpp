@@ -4,6 +4,7 @@
 #include "common/error.hpp"
 #include "parquet/levels.hpp"
 #include "parquet/parquet.hpp"
+#include "parquet/read/arrow_schema.hpp"
 
 #include <algorithm>
 
@@ -28,9 +29,21 @@ class schema_walk {
     fields.notes_of(0).id = peek().notes.id;
     add_children(0, take(), {});
     require(next_ == elements_.size(), "the schema is damaged: it has elements outside its root");
+    if (auto const leaves = arrow_leaves(file.notes.metadata); std::ssize(leaves) == chunks) add_arrow_notes(leaves);
   }
 
  private:
+  void add_arrow_notes(std::vector<arrow_leaf> const& leaves) {
+    for (int32_t index = 1; index < fields.size(); ++index) {
+      if (origins[index].chunk < 0) continue;
+      arrow_leaf const leaf = leaves[origins[index].chunk];
+      parquet_notes& notes = fields.notes_of(index).parquet;
+      if (leaf.is_dictionary && fields[index].type.is_text()) notes.categories = std::make_shared<text_list const>();
+      // Polars keeps integers of 128 bits in these.
+      if (leaf.is_integer && fields[index].type.id == type_id::fixed_binary) notes.is_unordered = true;
+    }
+  }
+
   schema_element const& peek() const {
     require(next_ < elements_.size(), "the schema is damaged: a group lacks some of its fields");
     return elements_[next_];

@@ -3,6 +3,7 @@
 
 #include "common/codec_batch.hpp"
 #include "common/threads.hpp"
+#include "parquet/read/page_codecs.hpp"
 
 #include <zlib.h>
 
@@ -23,40 +24,11 @@ void verify_checksums(source const& file, pass const& pages) {
   });
 }
 
-codec codec_of(compression kind) {
-  switch (kind) {
-    case compression::snappy: return codec::snappy;
-    case compression::gzip: return codec::gzip;
-    case compression::brotli: return codec::brotli;
-    case compression::zstd: return codec::zstd;
-    default: return codec::lz4;
-  }
-}
-
-/// Hadoop's frame is a size, then LZ4 blocks that give that many bytes, each after its own size.
-bool inflate_hadoop_frames(bytes_view framed, span<uint8_t> out) {
-  byte_cursor in{framed};
-  auto const big_endian = [&] { return int64_t{__builtin_bswap32(in.little_endian<uint32_t>())}; };
-  while (in.remaining() > 0) {
-    int64_t left = big_endian();
-    if (left > out.ssize()) return false;
-    while (left > 0) {
-      int64_t const written = decompress(codec::lz4, in.take(big_endian()), out.first(left));
-      if (written <= 0) return false;
-      out = out.subspan(written);
-      left -= written;
-    }
-  }
-  return out.empty() && !in.failed();
-}
-
-/// Only trying tells Hadoop's frames from the bare block that old C++ writers stored under the same name.
 bool inflate_hadoop_lz4(context& ctx, bytes_view stored, span<uint8_t> out) {
   host_memory host;
   auto const in = ctx.space.download(stored);
   auto const inflated = host.allocate<uint8_t>(out.ssize());
-  bool const worked = inflate_hadoop_frames(view_of(in), inflated.view()) ||
-                      decompress(codec::lz4, view_of(in), inflated.view()) == out.ssize();
+  bool const worked = inflate_on_host(compression::hadoop_lz4, view_of(in), inflated.view());
   if (worked) ctx.space.copy(inflated.view(), out);
   return worked;
 }

@@ -3,6 +3,7 @@
 // The chunked reader. The input limit cuts the file into passes, and the output limit cuts a pass into chunks.
 #include "common/error.hpp"
 #include "parquet/parquet.hpp"
+#include "parquet/read/categories.hpp"
 #include "parquet/read/outputs.hpp"
 
 namespace formats::parquet::inline SIDE {
@@ -23,6 +24,7 @@ class chunked_reader final : public reader {
         output_limit_{std::min(options.output_limit, memory_ceiling(file.size()))},
         planner_{file, metadata_, layout_, first_row_, end_row_, options.input_limit},
         next_{.row = first_row_} {
+    read_categories(file, metadata_, layout_);
     if (end_row_ - first_row_ < metadata_.rows) note_row_selection(layout_.fields.notes());
   }
 

@@ -2,6 +2,7 @@
 //
 // Stage 2: each chunk's dictionary, and the page at which the chunk falls back to PLAIN.
 #include "common/bit_packing.hpp"
+#include "common/error.hpp"
 #include "parquet/write/pages.hpp"
 
 #include <algorithm>
@@ -82,16 +83,41 @@ class page_search {
   int64_t too_many_;
 };
 
+/// Entries are numbered as they first occur, so the categories go before the chunk's values. Polars reads such a
+/// column only if every page has indexes.
+void index_by_categories(context& ctx, page_set& set, chunk_job& chunk, text_list const& categories, int64_t pages) {
+  schema alone;
+  alone.add(0, "", chunk.values.type);
+  auto const piece = [&](column const& values) {
+    table const rows{{{{}, values.size, 0, mask_view::absent(values.size)}, values}};
+    return table_piece{rows, locate(ctx, alone, rows, {0, values.size})};
+  };
+  int64_t const count = std::ssize(categories.offsets) - 1;
+  auto const characters = ctx.space.upload(categories.characters);
+  auto const offsets = ctx.space.upload(categories.offsets);
+  column const first{chunk.values.type, count, 0, mask_view::absent(count), {}, characters.view(), offsets.view()};
+  table const both = concatenate(ctx, alone, {piece(first), piece(chunk.values)});
+
+  dictionary_set const built = build_dictionaries(ctx, {{both.columns[1], unlimited, largest_page}});
+  chunk.distinct = built.dictionaries.front();
+  if (!chunk.distinct.built) fail("column ", set.fields.path(chunk.field), ": its categories do not fit in a page");
+  chunk.distinct.indices = chunk.distinct.indices.subspan(count);
+  chunk.indexed_pages = static_cast<int32_t>(pages);
+  set.storage.owners.insert(set.storage.owners.end(), built.storage.owners.begin(), built.storage.owners.end());
+}
+
 }  // namespace
 
-void choose_dictionaries(context& ctx, page_set& set) {
+void choose_dictionaries(context& ctx, page_set& set, bool for_size) {
   std::vector<page_search> searches;
   for (span<page_job const> rest = view_of(set.pages); !rest.empty();) {
     auto const pages =
         rest.first(std::ranges::upper_bound(rest, rest.front().chunk, {}, &page_job::chunk) - rest.begin());
     rest = rest.subspan(pages.size());
     chunk_job& chunk = set.chunks[pages.front().chunk];
-    if (total_of(pages).values > 0 && chunk.stored.physical != physical_type::boolean) {
+    if (auto const& categories = set.fields[chunk.field].notes.parquet.categories) {
+      index_by_categories(ctx, set, chunk, *categories, pages.ssize());
+    } else if (for_size && total_of(pages).values > 0 && chunk.stored.physical != physical_type::boolean) {
       searches.emplace_back(chunk, pages);
     }
   }

@@ -75,8 +75,9 @@ struct page_set {
 page_set cut_pages(context& ctx, schema const& fields, std::vector<storage> const& stored,
                    std::vector<batch> const& batches);
 
-/// Gives each chunk a dictionary for as many pages as 1 MiB of entries serves, if that makes those pages smaller.
-void choose_dictionaries(context& ctx, page_set& set);
+/// Gives each chunk a dictionary for as many pages as 1 MiB of entries serves, if that makes those pages smaller
+/// and `for_size` is set. A column of categories always gets one, for all of its pages.
+void choose_dictionaries(context& ctx, page_set& set, bool for_size);
 
 page_streams encode_streams(context& ctx, page_set const& set);
 

@@ -40,6 +40,13 @@ storage storage_of(field const& column) {
   }
 }
 
+/// On what the smallest and the largest value say of the others.
+bool readers_agree(storage const& leaf, field const& column, statistics const& all) {
+  // Spark and DuckDB put NaN above every number, and the format leaves it out of the bounds.
+  if (all.nans > 0 || leaf.physical == physical_type::int96 || column.notes.parquet.is_unordered) return false;
+  return column.type.id != type_id::decimal || has_precision(column.type, all);
+}
+
 /// The bits of a value that came from a float of this width.
 int128_t real_bits(double value, int32_t width) {
   if (width == 8) return std::bit_cast<uint64_t>(value);
@@ -95,9 +102,7 @@ bool holds(storage const& leaf, field const& column, statistics const& all) {
 
 std::optional<encoded_bounds> encode_bounds(storage const& leaf, field const& column, statistics const& all) {
   data_type const type = column.type;
-  // Spark and DuckDB put NaN above every number, and skip a chunk whose largest number is too small for the filter.
-  bool const is_ordered = all.nans == 0 && leaf.physical != physical_type::int96 && !column.notes.parquet.is_unordered;
-  if (all.valid == 0 || !is_ordered || (type.id == type_id::decimal && !has_precision(type, all))) return std::nullopt;
+  if (all.valid == 0 || !readers_agree(leaf, column, all)) return std::nullopt;
   if (is_bytes(type)) {
     bool const is_cut = std::max(std::ssize(all.text_min), std::ssize(all.text_max)) > statistics::longest_text;
     return is_cut ? std::nullopt : std::optional<encoded_bounds>{{all.text_min, all.text_max}};

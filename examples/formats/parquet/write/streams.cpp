@@ -68,7 +68,7 @@ stream_plan plan_streams(page_set const& set) {
     if (chunk.stored.physical == physical_type::boolean) {
       plan.add(stream_kind::booleans, 1, page.extent.values);
     } else {
-      int64_t const entries = page.ordinal < chunk.indexed_pages ? chunk.distinct.entries.size : 0;
+      int64_t const entries = page.ordinal < chunk.indexed_pages ? larger(chunk.distinct.entries.size, 1) : 0;
       plan.add(stream_kind::indexes, bit_width(static_cast<uint32_t>(entries)), page.extent.values);
     }
   }

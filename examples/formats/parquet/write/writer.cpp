@@ -83,7 +83,7 @@ class chunked_writer final : public writer {
     convert_times(batches);
     page_set set = cut_pages(ctx_, fields_, stored_, batches);
     auto const summaries = summarise_chunks(ctx_, set);
-    if (options_.dictionaries) choose_dictionaries(ctx_, set);
+    choose_dictionaries(ctx_, set, options_.dictionaries);
     auto const bodies = write_bodies(ctx_, set, encode_streams(ctx_, set));
     auto chunks = write_pages(set, bodies, compress_bodies(ctx_, options_.compression, bodies, set.storage));
 
