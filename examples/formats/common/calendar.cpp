@@ -34,7 +34,7 @@ struct clock_rebase {
 
 clock_rebase clock_of(context& ctx, table_notes const& notes, table& storage) {
   if (notes.origin != origin_format::parquet) return {};
-  zone_table const zone = load_zone(spark_keys{notes.metadata}.zone).by_wall_clock();
+  zone_table const zone = load_zone(spark_keys{notes.metadata}.zone, /*is_from_java=*/true).by_wall_clock();
   return {zone.standard_offset(),
           {storage.keep(ctx.space.upload(zone.changes)), storage.keep(ctx.space.upload(zone.offsets))}};
 }

@@ -45,7 +45,7 @@ std::string full_name(std::string const& name) {
   return short_names.contains(name) ? short_names.at(name) : name;
 }
 
-absl::TimeZone find_zone(std::string const& name) {
+absl::TimeZone find_zone(std::string const& name, bool is_from_java) {
   if (name.empty() || name == "GMT") return absl::UTCTimeZone();
   for (char const* const format : {"GMT%Ez", "UTC%Ez", "%Ez"}) {
     absl::Time midnight;
@@ -58,17 +58,20 @@ absl::TimeZone find_zone(std::string const& name) {
   auto const is_plain = [](char c) {
     return absl::ascii_isalnum(c) || std::string_view{"/_+-"}.find(c) != std::string_view::npos;
   };
+  std::string first = name;
+  std::string second = FORMATS_ZONEINFO "/" + name;
+  if (is_from_java) std::swap(first, second);
   absl::TimeZone zone;
   bool const found = absl::ascii_isupper(name.front()) && std::ranges::all_of(name, is_plain) &&
-                     (absl::LoadTimeZone(name, &zone) || absl::LoadTimeZone(FORMATS_ZONEINFO "/" + name, &zone));
+                     (absl::LoadTimeZone(first, &zone) || absl::LoadTimeZone(second, &zone));
   require(found, "the writer's time zone ", quote(name), " is not in this machine's time zone database");
   return zone;
 }
 
 }  // namespace
 
-zone_table load_zone(std::string const& name) {
-  absl::TimeZone const zone = find_zone(full_name(name));
+zone_table load_zone(std::string const& name, bool is_from_java) {
+  absl::TimeZone const zone = find_zone(full_name(name), is_from_java);
   absl::Time at = absl::FromCivil(absl::CivilYear{1000}, absl::UTCTimeZone());
   zone_table table{{}, {zone.At(at).offset}};
   for (absl::TimeZone::CivilTransition change; zone.NextTransition(at, &change);) {

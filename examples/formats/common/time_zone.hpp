@@ -44,6 +44,7 @@ struct zone_table {
 };
 
 /// By its name in the time zone database, or as Java's "PST" or "GMT+05:30". No name means UTC. Throws a format_error.
-zone_table load_zone(std::string const& name);
+/// Debian's database keeps the past of zones that Java's and the build's merge, so for Java the build's comes first.
+zone_table load_zone(std::string const& name, bool is_from_java);
 
 }  // namespace formats

@@ -6,7 +6,7 @@ import pytest
 from spark_files import assert_filters_lose_nothing, in_zone, literals, load, save, shown
 from transcoding import transcode
 
-ZONES = ["UTC", "America/Los_Angeles", "Asia/Shanghai", "Europe/Dublin", "America/Juneau", "PST", "GMT+05:30"]
+ZONES = ["UTC", "America/Los_Angeles", "Asia/Shanghai", "Europe/Amsterdam", "America/Juneau", "PST", "GMT+05:30"]
 LEGACY = {f"spark.sql.parquet.{kind}RebaseModeInWrite": "LEGACY" for kind in ("datetime", "int96")}
 WRITERS = {
     "orc": (".orc", {}),

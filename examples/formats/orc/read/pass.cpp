@@ -119,7 +119,7 @@ struct pass_builder {
       }
       if (!zones.contains(stripe.time_zone)) {
         zone_table found;
-        in_column(tail, field, stripe.number, [&] { found = load_zone(stripe.time_zone); });
+        in_column(tail, field, stripe.number, [&] { found = load_zone(stripe.time_zone, tail.is_from_java); });
         if (tail.is_from_java) found = found.as_in_java();
         zones[stripe.time_zone] = {
             start_of_2015 - found.by_wall_clock().view().offset_at(start_of_2015),
