@@ -15,6 +15,7 @@ inline constexpr std::string_view encrypted_magic = "PARE";
 // Our limits, not the format's. Nulls count as values here: a run of any length takes only a few bytes.
 inline constexpr int64_t max_footer_size = int64_t{512} << 20;
 inline constexpr int32_t max_page_values = 1 << 28;
+inline constexpr int64_t most_category_bytes = int64_t{1} << 30;
 
 /// INT96 is nanoseconds into a day, then that day's Julian number.
 inline constexpr int64_t julian_day_of_1970 = 2'440'588;
@@ -42,12 +43,13 @@ enum class encoding : int32_t {
   byte_stream_split = 9,
 };
 
-/// The members of the LogicalType union that change how values are read.
+/// The members of the LogicalType union that change how values are read, or that have an order.
 enum class logical_type : int32_t {
   none = 0,
   string = 1,
   map = 2,
   list = 3,
+  enumeration = 4,
   decimal = 5,
   date = 6,
   time = 7,
@@ -55,7 +57,10 @@ enum class logical_type : int32_t {
   integer = 10,
   null = 11,
   json = 12,
+  bson = 13,
+  uuid = 14,
   float16 = 15,
+  other = 16,  // Any member from this one on.
 };
 
 /// The annotations that came before LogicalType.
@@ -65,6 +70,7 @@ enum class converted_type : int32_t {
   map = 1,
   map_key_value = 2,
   list = 3,
+  enumeration = 4,
   decimal = 5,
   date = 6,
   time_millis = 7,
@@ -76,6 +82,7 @@ enum class converted_type : int32_t {
   int8 = 15,  // Likewise.
   int64 = 18,
   json = 19,
+  bson = 20,
 };
 
 enum class thrift_type : uint8_t { stop, yes, no, i8, i16, i32, i64, float64, binary, list, set, map, structure, uuid };
