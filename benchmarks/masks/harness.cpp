@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "harness.hpp"
 
+#include <cuda_profiler_api.h>
+
 #include <algorithm>
 #include <bitspan/executors/device/runtime.hpp>
 #include <cstdio>
@@ -83,8 +85,10 @@ double harness::run(int64_t bits, job const& work) const {
   auto const matches = [&](std::string const& prefix) { return work.name.starts_with(prefix); };
   if (!options_.prefixes.empty() && std::ranges::none_of(options_.prefixes, matches)) return 0;
   double const ours = work.in_graph ? microseconds_in_graph(work.ours) : microseconds(work.ours);
+  check_cuda(cudaProfilerStart());  // `ncu --profile-from-start off` takes this call alone.
   work.ours.f(0);
   check_cuda(cudaDeviceSynchronize());
+  check_cuda(cudaProfilerStop());
   if (int64_t const errors = work.errors(); errors != 0) {
     throw std::runtime_error{work.name + " of " + std::to_string(bits) + " bits has wrong results"};
   }

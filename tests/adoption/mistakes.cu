@@ -40,7 +40,7 @@ void use(device const& gpu, bit_span<uint32_t const> in, bit_span<uint32_t> out,
 #elif MISTAKE == 7   // bitspan: a word is an unsigned integer of 8, 32 or 64 bits
   bit_span const not_words{device_span<float>{}};
 #elif MISTAKE == 8   // bitspan: bytes have no exact atomic
-  from_indices(gpu, on_gpu, bit_span<uint8_t>{});
+  bit_span<uint8_t>{}.test_and_set(0);
 #elif MISTAKE == 9   // bitspan: the operator must take and return the destination's words
   transform(gpu, out, on_bools{}, in);
 #elif MISTAKE == 10  // bitspan: async.result. must point to what the call returns
@@ -66,6 +66,16 @@ void use(device const& gpu, bit_span<uint32_t const> in, bit_span<uint32_t> out,
   auto const dangling = host_mask<>{10}.bits();
 #elif MISTAKE == 21  // a_verb_takes_an_executor_first
   copy(in, out);
+#elif MISTAKE == 24  // bitspan: the mask is a temporary, which its expression would outlive
+  count(host, in & host_mask<>{10});
+#elif MISTAKE == 25  // bitspan: the values are a temporary
+  count(host, where(std::vector<int>(10), only_on_host{}));
+#elif MISTAKE == 26  // calling a __host__ function.*only_on_host
+  count(gpu, where(on_gpu, only_on_host{}));
+#elif MISTAKE == 27  // bitspan: the identity is an integer
+  reduce(gpu, in, device_span<float>{}, 0, bit_or{});
+#elif MISTAKE == 28  // bitspan: an expression cannot be a destination
+  fill(gpu, ~out, true);
 #endif
 }
 

@@ -146,6 +146,24 @@ TEST_ON_PROCESSORS("a user's own source in the verbs", "[expressions]") {
   });
 }
 
+TEST_ON_PROCESSORS("compact of the values that its own mask tests, and an index of an expression", "[expressions]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const numbers = s.random.template values<int32_t>(s.size);
+    std::vector<int32_t> positive;
+    std::ranges::copy_if(numbers, std::back_inserter(positive), [](int32_t x) { return x > 0; });
+    auto const values = s.values(numbers).in();
+    auto const mask = bitspan::where(values, bitspan::in_range{1, INT64_MAX});
+    auto const kept = s.values(std::vector<int32_t>(positive.size()));
+    REQUIRE(s.run(verb::compact{}, mask, values, kept.out()) == length(positive));
+    kept.require_holds(positive);
+
+    auto const storage = s.values(std::vector<uint64_t>(bitspan::rank_index_words(s.size)));
+    auto const selected = s.values(std::vector<int64_t>(positive.size()));
+    s.run(select_and_rank{}, mask, storage.out(), selected.out());
+    selected.require_holds(positions_of(tabulate(s.size, [&](int64_t i) { return numbers[i] > 0; })));
+  });
+}
+
 TEST_ON_PROCESSORS("an expression reads its destination in place", "[expressions]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const out = s.output(s.size);

@@ -28,24 +28,6 @@ struct huge_mask {
   }
 };
 
-struct select_and_rank {
-  template <class Index>
-  struct query {
-    Index index;
-    bitspan::span<int64_t> positions;
-    BITSPAN_HOST_DEVICE void operator()(int64_t rank) const {
-      int64_t const position = index.select(rank).value();
-      positions[rank] = index.rank(position) == rank ? position : -1;
-    }
-  };
-
-  template <class On, class Mask>
-  void operator()(On const& on, Mask bits, bitspan::span<uint64_t> storage, bitspan::span<int64_t> positions) const {
-    auto const index = bitspan::build_rank_index(on, bits, storage);
-    on.for_each(positions.ssize(), query<decltype(index)>{index, positions});
-  }
-};
-
 struct is_multiple_of_3 {
   BITSPAN_HOST_DEVICE bool operator()(int64_t i) const { return i % 3 == 0; }
 };
@@ -106,6 +88,14 @@ TEST_CASE("masks past 2^32 bits", "[huge]") {
   kept.require_holds(tabulate(length(set), [&](int64_t i) { return set[i] % 3 == 0; }));
   REQUIRE(s.run(verb::pack{}, bools.view(), bitspan::counted(a.bits)) == (size + 2) / 3);
   REQUIRE(s.run(verb::equal{}, a.bits, b.bits));
+  auto const is_true = bitspan::where(bools, bitspan::in_range{1, 2});  // Its scan takes several launches.
+  s.run(verb::from_indices{}, s.values(set).in(), a.bits);
+  std::vector<int64_t> multiples;
+  std::ranges::copy_if(set, std::back_inserter(multiples), is_multiple_of_3{});
+  auto const found = s.values(std::vector<int64_t>(multiples.size()));
+  REQUIRE(s.run(verb::to_indices{}, is_true & a.bits, found.out()) == length(multiples));
+  found.require_holds(multiples);
+  REQUIRE(s.run(verb::reduce{}, a.bits, bools.view(), int64_t{0}, add{}) == length(multiples));
 #endif
 }
 

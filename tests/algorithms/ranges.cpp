@@ -51,4 +51,26 @@ TEST_EVERYWHERE("for_each, exclusive_scan and sum", "[ranges]") {
   });
 }
 
+/// Each index tries for one of a few bits, and counts 1 if it was the first.
+struct claim {
+  bitspan::bit_span<uint32_t> seen;
+  BITSPAN_HOST_DEVICE int64_t operator()(int64_t i) const { return !seen.test_and_set(i % seen.size()); }
+};
+
+struct count_claims {
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class On>
+  BITSPAN_HOST_DEVICE auto operator()(On const& on, claim f) const {
+    return on.sum(50 * f.seen.size(), f);
+  }
+};
+
+TEST_ON_PROCESSORS("test_and_set gives each clear bit to one caller", "[ranges]") {
+  TestType s;
+  s.out_phase = 13;
+  auto const seen = s.output(3'000);
+  REQUIRE(s.run(count_claims{}, claim{seen.out()}) == 3'000 - ones(seen.bits));
+  seen.require_holds(model(3'000, 1));
+}
+
 }  // namespace test

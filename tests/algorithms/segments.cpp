@@ -110,6 +110,35 @@ TEST_CASE("long segments among tiny ones", "[segments]") {
   }
 }
 
+TEST_ON_PROCESSORS("enough short segments for each warp to take many together", "[segments]") {
+  TestType s;
+  s.in_phase = 13;
+  s.out_phase = 7;
+  for (int64_t const usual : {8, 200}) {
+    std::vector<int32_t> offsets{0};
+    while (offsets.back() < TestType::side_type::largest * (usual == 8 ? 1 : 6)) {
+      int64_t const step = s.random.below(3'000) == 0 ? s.random.below(40'000) : s.random.below(usual);
+      offsets.push_back(static_cast<int32_t>(offsets.back() + step));
+    }
+    int64_t const size = offsets.back();
+    int64_t const n = length(offsets) - 1;
+    std::swap(offsets[n / 2], offsets[n / 2 + 9]);
+    auto const segment = [&](int64_t i) { return bitspan::segment<int64_t>{offsets[i], offsets[i + 1]}; };
+    auto const in = s.input(tabulate(size, [&](int64_t) { return s.random.below(20) != 0; }));
+    auto const counts = s.values(std::vector<int32_t>(n, -7));
+    s.run(verb::segmented_count{}, in.in(), s.values(offsets).in(), counts.out());
+    counts.require_holds(tabulate<int32_t>(n, [&](int64_t i) { return ones(clamped_part(in.bits, segment(i))); }));
+    auto const flags = s.values(model(n, 0xAA));
+    s.run(verb::segmented_all{}, in.in(), s.values(offsets).in(), flags.out());
+    flags.require_holds(
+        tabulate(n, [&](int64_t i) { return positions_of(clamped_part(in.bits, segment(i)), false).empty(); }));
+    auto const parent = s.input(tabulate(n, [&](int64_t) { return s.random.below(2); }));
+    auto const child = s.template another<uint8_t>(in.bits);
+    s.run(verb::push_down_nulls{}, parent.in(), s.values(offsets).in(), child.out());
+    child.require_holds(pushed_down(parent.bits, segment, child.bits));
+  }
+}
+
 TEST_CASE("a few long segments", "[segments]") {
   whole_processor s;
   auto const in = s.input(tabulate(2'500'000, [&](int64_t i) { return i < 1'200'000 || s.random.below(2) == 0; }));

@@ -167,6 +167,27 @@ TEST_EVERYWHERE("compact and expand of bits", "[selections]") {
   });
 }
 
+TEST_CASE("selections of masks that give each warp a long part", "[selections]") {
+  whole_processor s;
+  s.in_phase = 13;
+  s.size = whole_processor::side_type::largest * 10;
+  // Stretches of every density, from none to all.
+  auto const in =
+      s.input(tabulate(s.size, [&](int64_t i) { return s.random.below(1'000) < (1 << i / 50'000 % 11) - 1; }));
+  auto const all = s.random.values<uint8_t>(s.size);
+  auto const few = kept(in.bits, all, std::vector<uint8_t>(ones(in.bits)));
+  auto const compacted = s.values(std::vector<uint8_t>(few.size()));
+  s.run(verb::compact{}, in.in(), s.values(all).in(), compacted.out());
+  compacted.require_holds(few);
+  auto const spread = s.values(all);
+  s.run(verb::expand{}, in.in(), compacted.in(), spread.out());
+  spread.require_holds(expanded(in.bits, few));
+  auto const odd = s.another<uint32_t>(tabulate(s.size, [&](int64_t i) { return all[i] % 2; }));
+  auto const out = s.another<uint8_t>(model(s.size, 1));
+  s.run(verb::compact{}, in.in(), odd.in(), out.out());
+  out.require_holds(kept(in.bits, odd.bits, model(s.size, 0)));
+}
+
 TEST_ON_PROCESSORS("compact of bits clears a destination far longer than its mask", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();

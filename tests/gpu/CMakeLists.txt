@@ -22,6 +22,9 @@ function(add_gpu_tests program library)
 endfunction()
 
 add_gpu_tests(gpu_tests bitspan_checked)
+if(no_gpu AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  target_compile_options(gpu_tests PRIVATE -Ofc=max -Xcompiler=-O0) # Here it can only skip, and this is five times as quick.
+endif()
 add_stop_test(gpu_tests checked_index "index 16 is outside a size of 16")
 
 # The compiler makes other code without the checks. That build takes minutes, so by default it needs a GPU to run on.

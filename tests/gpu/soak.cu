@@ -68,6 +68,7 @@ void every_verb(On const& on, span<uint32_t const> words, span<int32_t const> ma
   KEEP(int64_t, copy, a, counted(out.mask(n)));
   KEEP(int64_t, transform, counted(out.mask(n)), bit_xor{}, a, b);
   KEEP(int64_t, pack_if, counted(out.mask(n)), is_odd{map});
+  KEEP(int32_t, reduce, a & ~b, map, 0, bit_xor{});
   KEEP(int64_t, to_indices, a, out.values<int32_t>(n));
   KEEP(int64_t, for_each_set_bit, b, note_position{out.values<int32_t>(n)});
   KEEP(int64_t, compact, a, map, out.values<int32_t>(n));
@@ -90,7 +91,7 @@ void every_verb(On const& on, span<uint32_t const> words, span<int32_t const> ma
        tabulate<bit_span<uint32_t const>>(21, [&](int64_t i) { return a.slice(i, i + n / 2); }));
 #undef KEEP
   count_each(on.async(), cut(a), out.values<int64_t>(count));
-  fill_each(on, cut(out.mask(n)), true);
+  fill_each(on, cut(bit_span{out.values<uint8_t>(n / 8 + 2), 3, n + 3}), true);  // Neighbours share bytes.
   copy_each(on, cut(a), cut(out.mask(n)));
   segmented_count(on, a, offsets, out.values<int32_t>(segments));
   segmented_any(on, a, offsets, out.values<bool>(segments));

@@ -49,8 +49,9 @@ struct grid : executor {
   using access = gpu_policy::access;
   static constexpr memory_space space = memory_space::device;
   static constexpr bool is_serial = false;
+  static constexpr int warp_lanes = 1;
   static constexpr bool waits = true;
-  static constexpr int64_t small_scan_bits = 1'000;
+  static constexpr int64_t small_bits = 1'000;
   static constexpr int lanes = 3;
   int turn;
 
@@ -127,10 +128,14 @@ struct grid : executor {
       }
       return true;
     };
-    for (int64_t first = 0, count = 1 + turn % 9; first < n; first += count) {
-      owned_stage<Job> shared;
-      segments_by_warp(warp{}, first, static_cast<int>(std::min(count, n - first)), job, shared.words, in_pieces);
+    if constexpr (Job::least_together > 0) {
+      for (int64_t first = 0, count = turn % 8; count > 0 && first < n; first += count) {
+        owned_stage<Job> shared;
+        segments_together(warp{}, first, static_cast<int>(std::min(count, n - first)), job, shared.words, in_pieces);
+      }
+      if (turn % 8 > 0) return;
     }
+    for (int64_t i = 0; i < n; ++i) segments_step(warp{}, i, 1, job, in_pieces);
   }
 
   bool is_on_host(memory_space, void const*) const { return turn % 2 == 0; }

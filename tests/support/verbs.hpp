@@ -22,6 +22,25 @@ struct add {
   }
 };
 
+/// Builds a rank index, and stores the position of each rank, or -1 if that position has another rank.
+struct select_and_rank {
+  template <class Index>
+  struct query {
+    Index index;
+    bitspan::span<int64_t> positions;
+    BITSPAN_HOST_DEVICE void operator()(int64_t rank) const {
+      int64_t const position = index.select(rank).value();
+      positions[rank] = index.rank(position) == rank ? position : -1;
+    }
+  };
+
+  template <class On, class Mask>
+  void operator()(On const& on, Mask bits, bitspan::span<uint64_t> storage, bitspan::span<int64_t> positions) const {
+    auto const index = bitspan::build_rank_index(on, bits, storage);
+    on.for_each(positions.ssize(), query<decltype(index)>{index, positions});
+  }
+};
+
 }  // namespace test
 
 namespace test::verb {

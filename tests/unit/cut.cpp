@@ -21,9 +21,9 @@ TEST_CASE("a cut covers each position once, and its inside is aligned and has it
     bool is_right =
         pieces.inside_size % step == 0 && (address + pieces.inside_begin) % line == 0 && pieces.inside_begin >= halo;
     is_right &= pieces.inside_size == 0 || pieces.inside_begin + pieces.inside_size + halo <= size;
-    is_right &= pieces.edges() <= (2 * halo + line + step) / 32 + 2;
+    is_right &= pieces.edges <= (2 * halo + line + step) / 32 + 2;
     for (int64_t i = 0; i < pieces.inside_size; ++i) ++covered.at(pieces.inside_begin + i);
-    for (int64_t i = 0; i < pieces.edges(); ++i) {
+    for (int64_t i = 0; i < pieces.edges; ++i) {
       auto const [begin, end] = pieces.edge(i);
       is_right &= begin < end && (address + begin) / 32 == (address + end - 1) / 32;
       for (int64_t position = begin; position < end; ++position) ++covered.at(position);

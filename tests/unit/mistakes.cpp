@@ -13,6 +13,17 @@ using namespace bitspan;
 
 #define REFUSED(call, cause) CHECK_THROWS_WITH(call, Catch::Matchers::ContainsSubstring(cause))
 
+/// A source of the user's, of which the library cannot know that it reads each bit at its own position.
+struct users_copy {
+  bit_span<uint32_t const> bits;
+  int64_t size() const { return bits.size(); }
+  uint64_t word(int64_t position) const { return bits.word<uint64_t>(position); }
+  template <class F>
+  void for_each_view(F const& f) const {
+    f(bits);
+  }
+};
+
 TEST_CASE("mistakes throw and write nothing", "[mistakes]") {
   std::vector<uint32_t> words(16, 0x55555555);
   std::vector<int32_t> numbers(100, 7);
@@ -48,6 +59,15 @@ TEST_CASE("mistakes throw and write nothing", "[mistakes]") {
 
   REFUSED(copy_each(host, std::vector{a, a}, std::vector{all.slice(299, 399), b}), "two destinations");
   REFUSED(copy_each(host, std::vector{a, b}, std::vector{all.slice(150, 250), all.slice(400, 500)}), "overlaps");
+
+  REFUSED(a & shorter, "sizes differ: 100 and 99");
+  REFUSED(copy(host, b & ~a, all.slice(1, 101)), "overlaps");
+  REFUSED(copy(host, where(span{words}.first(10), in_range{0, 1}), all.slice(0, 10)), "overlaps");
+  REFUSED(compact(host, b | a, b, a), "overlaps");
+  REFUSED(to_indices(host, where(numbers, in_range{0, 9}), numbers), "overlaps");
+  REFUSED(copy(host, users_copy{a}, a), "overlaps");
+  REFUSED(count(host, ~a | where(device_span<int32_t>{numbers.data(), 100}, in_range{0, 9})), "device memory");
+  REFUSED(count(host, users_copy{bit_span{device_span<uint32_t>{words.data(), 16}}}), "device memory");
 
   REFUSED(fill(host, a.absent(5), true), "the destination is an absent mask");
   REFUSED(count(host, bit_span{device_span<uint32_t>{words.data(), 16}}), "device memory given to the host executor");

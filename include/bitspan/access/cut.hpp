@@ -43,15 +43,15 @@ struct cut {
   tiling<EdgeBits> words;
   int64_t inside_begin;
   int64_t inside_size;
+  int edges;
 
   BITSPAN_HOST_DEVICE constexpr cut(uint64_t address, int64_t size, int halo, int line, int step)
       : words{address, size},
         inside_begin{halo + ((line - static_cast<int>(address % 4096) - halo) & (line - 1))},
-        inside_size{detail::max<int64_t>(size - halo - inside_begin, 0) & -int64_t{step}} {}
+        inside_size{detail::max<int64_t>(size - halo - inside_begin, 0) & -int64_t{step}},
+        edges{static_cast<int>(words.count() - inside_words())} {}
 
-  BITSPAN_HOST_DEVICE constexpr int64_t edges() const { return words.count() - inside_words(); }
-
-  /// The positions of edge word `i` of `edges()`.
+  /// The positions of edge word `i` of `edges`.
   BITSPAN_HOST_DEVICE constexpr position_range edge(int64_t i) const {
     int64_t const word = words.start(i) < inside_begin ? i : i + inside_words();
     return {words.begin(word), words.begin(word + 1)};

@@ -116,6 +116,30 @@ BITSPAN_HOST_DEVICE void prefetch([[maybe_unused]] T const& value) {
 #endif
 }
 
+/// A load or store of 4 or 8 bytes of a GPU's global memory, which its L2 cache need not keep.
+template <class T>
+BITSPAN_HOST_DEVICE T load_streaming(T const& from) {
+#ifdef __CUDA_ARCH__
+  auto const bits = __ldcs(reinterpret_cast<unsigned_of_size<sizeof(T)> const*>(&from));
+  T value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+#else
+  return from;
+#endif
+}
+
+template <class T>
+BITSPAN_HOST_DEVICE void store_streaming(T& to, T const& value) {
+#ifdef __CUDA_ARCH__
+  unsigned_of_size<sizeof(T)> bits;
+  memcpy(&bits, &value, sizeof bits);
+  __stcs(reinterpret_cast<decltype(bits)*>(&to), bits);
+#else
+  to = value;
+#endif
+}
+
 /// Whether values of a type never straddle an aligned vector, so that a GPU can load several at once.
 template <class T>
 inline constexpr bool fits_vectors = alignof(T) == sizeof(T) && sizeof(T) <= 16 && stl::is_trivial_v<T>;

@@ -25,6 +25,19 @@ inline constexpr bool is_vector<vector<Words>> = true;
 template <class T>
 inline constexpr int64_t bytes_in = sizeof(T);
 
+template <size_t Bytes>
+using unsigned_of_size = stl::conditional_t<
+    Bytes == 1, uint8_t,
+    stl::conditional_t<Bytes == 2, stl::uint16_t, stl::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
+
+template <class Unit, class... Others>
+struct narrowest {
+  using type = Unit;
+};
+template <class Unit, class Next, class... Others>
+struct narrowest<Unit, Next, Others...>
+    : narrowest<stl::conditional_t<(sizeof(Next) < sizeof(Unit)), Next, Unit>, Others...> {};
+
 /// Marks an operator that takes words of any width, on either side, and a `cpu_vector`'s words all at once.
 struct builtin_op {};
 
@@ -72,6 +85,16 @@ BITSPAN_HOST_DEVICE uint32_t word32(Unit unit, int k) {
   }
 }
 
+/// `each_word` for an `op` on those.
+template <class Op, class Unit, class... Others>
+BITSPAN_HOST_DEVICE Unit each_word32(Op const& op, Unit unit, Others... others) {
+  auto const halves = [&op](auto... words) {
+    uint64_t const low = op(word32(words, 0)...);
+    return low | uint64_t{op(word32(words, 1)...)} << 32;
+  };
+  return detail::each_word(halves, unit, others...);
+}
+
 /// `funnel_shift` for a GPU's vectors, by less than 128. Three rounds of its one-instruction form move 32-bit words
 /// by 64 bits, by 32 and by the rest. A branch in their place would keep a lane's loads from overlapping.
 template <int N>
@@ -98,6 +121,18 @@ struct join_bytes : builtin_op {
     return static_cast<Word>(low >> shift | next << (-shift & 7));
   }
 };
+
+/// Byte `k` of the result is the byte of (`low`, `high`) that nibble `k` of `numbers` names, from 0 to 7.
+BITSPAN_HOST_DEVICE inline uint32_t pick_bytes(uint32_t low, uint32_t high, uint32_t numbers) {
+  uint32_t picked = 0;
+#ifdef __CUDA_ARCH__
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(numbers));
+#else
+  for (int k = 0; k < 4; ++k)
+    picked |= static_cast<uint32_t>((uint64_t{high} << 32 | low) >> 8 * (numbers >> 4 * k & 7) & 0xFF) << 8 * k;
+#endif
+  return picked;
+}
 
 /// One bit for each byte, set where the byte is not zero.
 BITSPAN_HOST_DEVICE inline uint32_t bytes_to_bits(vector<2> bytes) {

@@ -9,17 +9,10 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-template <class T>
-struct compact_move : value_move<T> {
-  using base = value_move<T>;
+template <class T, bool Streams>
+struct compact_move : value_move<T, false, Streams> {
+  using base = value_move<T, false, Streams>;
   static constexpr int most_listed = base::is_narrow ? 6 : base::most_listed;
-
-  BITSPAN_HOST_DEVICE auto load(int64_t position, int64_t, int piece) const {
-    return this->load_piece(position, piece);
-  }
-  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, int piece, typename base::piece_type const& value) const {
-    this->store_piece(rank, piece, value);
-  }
 
   /// Packs narrow values in the stage, at their destination's offset in a vector, and copies them out.
   template <class Warp>
@@ -38,10 +31,12 @@ struct compact_move : value_move<T> {
           loaded[round] =
               detail::load_aligned<uint64_t, Access>(detail::as_byte_view(this->from), step.start * width<T>, index);
       }
-      base::each_word_of_values(warp, step, [&](int round, int, uint32_t bits, int next) {
+      base::each_word_of_values(warp, step, [&](int round, int, uint32_t bits, int offset) {
+        Narrow* next =
+            packed.subspan(offset).first(bitspan::popcount(bits & set_least_significant_bits(base::per_word))).begin();
         BITSPAN_UNROLL
         for (int k = 0; k < base::per_word; ++k) {
-          if ((bits >> k & 1U) != 0) packed[next++] = static_cast<Narrow>(loaded[round] >> k * width<T>);
+          if ((bits >> k & 1U) != 0) *next++ = static_cast<Narrow>(loaded[round] >> k * width<T>);
         }
       });
       warp.sync();
@@ -87,7 +82,9 @@ BITSPAN_HOST_DEVICE auto compact(On const& on, Mask const& mask, Values const& v
     auto const to = detail::output_values(on, out);
     detail::require_same_size(bits.size(), from.ssize());
     detail::require_apart(to, bits, from);
-    using Move = detail::compact_move<typename detail::element_of_both<decltype(from), decltype(to)>::type>;
+    // A mask that comes from values has often just read these, so the cache should keep them and nothing else.
+    constexpr bool streams = On::space == memory_space::device && detail::reads_values<detail::source_for<Mask>>;
+    using Move = detail::compact_move<typename detail::element_of_both<decltype(from), decltype(to)>::type, streams>;
     uint64_t const address = Move::is_narrow ? detail::value_address(from) : detail::origin(bits);
     return detail::require_fit(detail::move_each_set_bit(on, bits, address, Move{{{to.ssize()}, from, to}}),
                                to.ssize());

@@ -64,7 +64,8 @@ BITSPAN_HOST_DEVICE inline uint32_t compress_skewed(uint32_t word, uint32_t mask
 struct kept_bits {
   BITSPAN_HOST_DEVICE static int64_t count(int64_t kept) { return kept >> 8; }
   BITSPAN_HOST_DEVICE int64_t operator()(int64_t earlier, int64_t later) const {
-    return (count(earlier) << 8) + later + ((earlier & 0xFF) >> detail::min<int64_t>(count(later), 8));
+    uint32_t const last = static_cast<uint32_t>(earlier) & 0xFF;
+    return earlier - last + later + (later < 8 << 8 ? last >> count(later) : 0);
   }
 };
 
@@ -107,7 +108,7 @@ struct staged_compact_job : ranked_scan<Source> {
       count += ranks.total;
     }
     warp.sync();
-    return int64_t{count} << 8 | bit_span{words}.template word<uint8_t>(spare_bits + count - 8);
+    return int64_t{count} << 8 | (word_from(words, spare_bits + count - 8) & 0xFF);
   }
 
   /// Puts a unit's kept bits into words of zeros, from bit `place` on. Lanes share words but no bits, so they can add.
@@ -136,17 +137,40 @@ struct staged_compact_job : ranked_scan<Source> {
     auto const up = [&](int64_t at) { return detail::min(at + detail::to_boundary(out, at, 8), out.size()); };
     if (warp.rank() == 0) words[spare_bits / 32 - 1] = static_cast<uint32_t>(part.before) << 24;
     warp.sync();
-    if (int64_t const begin = down(before), end = part.is_final ? up(after) : down(after); begin < end) {
-      int64_t const from = spare_bits - (before - begin);
-      detail::write_between<8>(warp, bit_span<uint32_t const>{words, from, from + end - begin}, out, begin);
-    }
+    int64_t const begin = down(before);
+    int const first_bit = spare_bits - static_cast<int>(detail::min<int64_t>(before - begin, 8));
+    store_bytes(warp, begin, part.is_final ? up(after) : down(after),
+                [&](int place) { return word_from(words, first_bit + place); });
     // The zeros fill `out` from the mask's size down, as many for each part as it has clear bits.
     auto const zeros_end = [&](int64_t tile, int64_t kept) {
       return up(this->tiles.size - (this->tiles.begin(tile) - kept));
     };
-    if (int64_t const begin = zeros_end(part.last, after), end = zeros_end(part.first, before); begin < end)
-      detail::write_between<8>(warp, constant{end - begin, false}, out, begin);
+    store_bytes(warp, zeros_end(part.last, after), zeros_end(part.first, before), [](int) { return 0U; });
     return after;
+  }
+
+  /// Stores `word_at(position - begin)` in each tile of [begin, end), which has partial bytes only at the ends of
+  /// `out`. The part of a tile that it has goes byte by byte, since an atomic would read a word that nothing has
+  /// written yet.
+  template <class Warp, class WordAt>
+  BITSPAN_HOST_DEVICE void store_bytes(Warp warp, int64_t begin, int64_t end, WordAt const& word_at) const {
+    using Access = typename Warp::access;
+    if (begin >= end) return;
+    int const lead = detail::phase(out, begin, 32);
+    auto const length = static_cast<int>(end - begin);
+    warp.lanes().each((lead + length + 31) >> 5, [&](int i) {
+      int const place = 32 * i - lead;
+      uint32_t const word = word_at(place);
+      if (place >= 0 && place + 32 <= length) return detail::store_aligned<Access>(out, begin - lead, i, word);
+      uint32_t mine = set_least_significant_bits(length - place) & ~set_least_significant_bits(detail::max(-place, 0));
+      BITSPAN_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        if ((~mine >> 8 * k & 0xFF) != 0) continue;
+        detail::store_aligned<Access>(out, begin - lead, 4 * i + k, static_cast<uint8_t>(word >> 8 * k));
+        mine ^= 0xFFU << 8 * k;
+      }
+      detail::store_in_shared_tile<Access>(out, begin + place, word, mine);
+    });
   }
 };
 
@@ -161,7 +185,7 @@ BITSPAN_HOST_DEVICE auto compact_bits(On const& on, Source const& mask, Values c
     }
     // A small mask is done sooner if more warps share it.
     if constexpr (!reads_values<Source> && !reads_values<Values>) {
-      if (mask.size() > On::small_scan_bits)
+      if (mask.size() > On::small_bits)
         return on.scan(scan.tiles.count(), staged_compact_job<vector<4>, Source, Values, Word>{scan, values, out});
     }
     return on.scan(scan.tiles.count(), staged_compact_job<uint64_t, Source, Values, Word>{scan, values, out});

@@ -9,15 +9,16 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-template <class T>
-struct expand_move : value_move<T> {
-  using base = value_move<T>;
-  static constexpr bool fills_gaps = true;
+/// The bytes of (`low`, `high`), in order, at the places whose nibble of `flags` is 1, and zeros at the others.
+BITSPAN_HOST_DEVICE inline uint64_t expand_bytes(uint32_t low, uint32_t high, uint32_t flags) {
+  uint32_t const ranks = flags * 0x11111110U;
+  auto const half = [&](int at) { return pick_bytes(low, high, ranks >> at) & pick_bytes(0xFF00, 0, flags >> at); };
+  return uint64_t{half(16)} << 32 | half(0);
+}
 
-  BITSPAN_HOST_DEVICE auto load(int64_t, int64_t rank, int piece) const { return this->load_piece(rank, piece); }
-  BITSPAN_HOST_DEVICE void store(int64_t position, int64_t, int piece, typename base::piece_type const& value) const {
-    this->store_piece(position, piece, value);
-  }
+template <class T>
+struct expand_move : value_move<T, true> {
+  using base = value_move<T, true>;
 
   /// Copies the aligned vectors that hold a step's narrow values to the stage, where the lanes pick them up.
   template <class Warp>
@@ -33,27 +34,30 @@ struct expand_move : value_move<T> {
       if (step.begin != 0 || step.end != step.length || !has_vectors) return false;
       warp.lanes().template each<2 * sizeof(T)>(
           vectors,
-          [&](int64_t i) {
+          [&](int i) {
             return detail::load_aligned<vector<2>, Access>(detail::as_byte_view(this->from), first * width<T>, i);
           },
-          [&](int64_t i, vector<2> loaded) { detail::store_aligned<Access>(bit_span{shared}, 0, i, loaded); });
+          [&](int i, vector<2> loaded) { detail::store_aligned<Access>(bit_span{shared}, 0, i, loaded); });
       warp.sync();
-      auto const packed = stage_as<typename base::narrow_type>(shared).subspan(lead, step.total);
-      base::each_word_of_values(warp, step, [&](int, int place, uint32_t bits, int next) {
-        uint32_t halves[2]{};
-        if ((bits & set_least_significant_bits(base::per_word)) != 0) {
-          BITSPAN_UNROLL
-          for (int k = 0; k < base::per_word; ++k) {
-            if ((bits >> k & 1U) != 0) halves[k * width<T> / 32] += uint32_t{packed[next++]} << k * width<T> % 32;
-          }
+      base::each_word_of_values(warp, step, [&](int, int place, uint32_t bits, int offset) {
+        int const bit = (lead + offset) * width<T>;
+        if (place < step.length) {
+          detail::store_aligned<Access>(
+              detail::as_byte_view(this->to), step.start * width<T>, place / base::per_word,
+              expand_bytes(word_from(shared, bit), word_from(shared, bit + 32), byte_flags(bits)));
         }
-        if (place < step.length)
-          detail::store_aligned<Access>(detail::as_byte_view(this->to), step.start * width<T>, place / base::per_word,
-                                        uint64_t{halves[1]} << 32 | halves[0]);
       });
       warp.sync();
     }
     return base::is_narrow;
+  }
+
+  /// For the bytes of a word of values, a nibble of 1 where their bit is set.
+  BITSPAN_HOST_DEVICE static uint32_t byte_flags(uint32_t bits) {
+    if constexpr (sizeof(T) == 2) return ((bits & 15) * 0x00204081U & 0x01010101U) * 0x11;
+    uint32_t const fours = (bits & 0xFF) * 0x1001U & 0x000F000FU;
+    uint32_t const twos = fours * 0x41U & 0x03030303U;
+    return (twos | twos << 3) & 0x11111111U;
   }
 };
 

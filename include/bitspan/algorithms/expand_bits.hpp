@@ -23,8 +23,10 @@ BITSPAN_HOST_DEVICE inline uint32_t expand_skewed(uint32_t word, uint32_t mask) 
 /// Its tiles are those of `out`, so each has one writer.
 template <class Source, class Values, class Word>
 struct expand_bits_job : ranked_scan<Source> {
-  using unit = stl::conditional_t<expand_bits_job::keeps_bits, uint64_t, vector<4>>;
-  static constexpr int step_items = expand_bits_job::keeps_bits ? ranked_scan<Source>::step_items : 32;
+  using unit = stl::conditional_t<reads_values<Source>, uint64_t, vector<4>>;
+  static constexpr int step_items = reads_values<Source> ? ranked_scan<Source>::step_items : 32;
+  static constexpr int most_items = reads_values<Source> ? ranked_scan<Source>::most_items : 128;
+  static constexpr int stage_words = 8 * most_items;
   static constexpr int least_items = step_items;
   static constexpr int waves = 1;
   Values values;
@@ -41,16 +43,17 @@ struct expand_bits_job : ranked_scan<Source> {
   template <class Warp>
   BITSPAN_HOST_DEVICE int64_t emit(Warp warp, scan_part part, stage shared) const {
     using Access = typename Warp::access;
-    auto const bits = this->bits_of(warp, part, shared);
+    stage const words = this->words_of(part, shared);
     int64_t first_rank = part.before;
-    detail::each_step<unit>(warp, bits, [&](ranked_step<unit> const& step) {
+    detail::each_step<unit>(warp, words, [&](ranked_step<unit> const& step) {
       auto const taken = take<Access>(step.unit, first_rank + step.offset);
       unit const spread =
           detail::is_skewed(warp, step.unit)
-              ? by_halves(taken, step.unit, [](uint32_t word, uint32_t by) { return expand_skewed(word, by); })
-              : by_halves(taken, step.unit, [](uint32_t word, uint32_t by) { return expand_bits(word, by); });
-      if (int const at = step.at + warp.rank() * width<unit>; at < bits.length())
-        detail::store_tile<Access>(out, bits.start() + at, spread);
+              ? detail::each_word32([](uint32_t word, uint32_t by) { return expand_skewed(word, by); }, taken,
+                                    step.unit)
+              : detail::each_word32([](uint32_t word, uint32_t by) { return expand_bits(word, by); }, taken, step.unit);
+      if (int const at = step.at + warp.rank() * width<unit>; at < 32 * words.ssize())
+        detail::store_tile<Access>(out, this->tiles.start(part.first) + at, spread);
       first_rank += step.total;
     });
     return part.after;
@@ -62,10 +65,12 @@ struct expand_bits_job : ranked_scan<Source> {
   BITSPAN_HOST_DEVICE unit take(unit selected, int64_t rank) const {
     int at = 0;
     auto const each_rank = [&](auto const& load) {
-      return by_halves(selected, selected, [&](uint32_t mask, uint32_t) {
-        at += bitspan::popcount(mask);
-        return load(at - bitspan::popcount(mask));
-      });
+      return detail::each_word32(
+          [&](uint32_t mask) {
+            at += bitspan::popcount(mask);
+            return load(at - bitspan::popcount(mask));
+          },
+          selected);
     };
     if constexpr (is_view<Values>) {
       if (!values.is_absent() && detail::is_inner<uint64_t, Access>(values, rank, width<unit>)) {
@@ -79,16 +84,6 @@ struct expand_bits_job : ranked_scan<Source> {
       }
     }
     return each_rank([&](int bit) { return detail::read<uint32_t, Access>(values, rank + bit); });
-  }
-
-  /// `each_word` for an `op` on 32 bits.
-  template <class Op>
-  BITSPAN_HOST_DEVICE static unit by_halves(unit a, unit b, Op const& op) {
-    auto const halves = [&](uint64_t x, uint64_t y) {
-      uint64_t const low = op(word32(x, 0), word32(y, 0));
-      return low | uint64_t{op(word32(x, 1), word32(y, 1))} << 32;
-    };
-    return detail::each_word(halves, a, b);
   }
 };
 

@@ -49,6 +49,22 @@ struct fill_where_clear_job {
   }
 };
 
+/// A small call is bound by its latency, which is least with a lane for each value and no more than this to do.
+template <class Source, class T>
+struct fill_few_job {
+  static constexpr int64_t most_values = 1 << 18;
+  Source bits;
+  span<T> values;
+  T value;
+
+  template <class Lanes>
+  BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
+    lanes.each(static_cast<int>(values.size()), [&](int i) {
+      if (!detail::read_bit<typename Lanes::access>(bits, i)) values[i] = value;
+    });
+  }
+};
+
 template <class T>
 using matrix_rows = decltype(declval<T&>().pitch());
 
@@ -57,8 +73,15 @@ template <class On, class Source, class T, class Value>
 BITSPAN_HOST_DEVICE void fill_rows(On const& on, Source const& bits, int64_t mask_pitch, span_2d<T> values,
                                    Value const& value) {
   detail::require_apart(values.elements(), bits);
-  // A small matrix is done sooner if more warps share it.
-  int const piece = 64 * static_cast<int>(detail::clamp<int64_t>(values.rows() * values.columns() >> 18, 1, 16));
+  if constexpr (On::space == memory_space::device) {
+    using Few = fill_few_job<Source, T>;
+    if (values.rows() == 1 && values.columns() <= Few::most_values)
+      return on.run(values.columns(), Few{bits, values[0], static_cast<T>(value)});
+  }
+  // Up to some millions of values, a call is done sooner if more warps share it.
+  int const piece = !On::access::is_gpu || On::is_serial
+                        ? 1024
+                        : 64 * static_cast<int>(detail::clamp<int64_t>(values.rows() * values.columns() >> 18, 1, 16));
   int64_t const per_row = detail::divide_up(values.columns(), piece);
   on.run(values.rows() * per_row * 32,
          fill_where_clear_job<Source, T>{bits, mask_pitch, values, static_cast<T>(value), piece, per_row});

@@ -67,16 +67,26 @@ struct search_job {
 };
 
 BITSPAN_CALLS_EITHER_SIDE
-template <class Result, class On, class Source>
-BITSPAN_HOST_DEVICE auto search(On const& on, Source const& source, search_order order) {
-  using Own = unit_of<Source, typename On::access>;
-  using Unit = stl::conditional_t<stl::is_integral_v<Own>, Own, vector<4>>;
+template <class Result, class Unit, class On, class Source>
+BITSPAN_HOST_DEVICE auto search_by(On const& on, Source const& source, search_order order) {
   mapped<select_wanted, Source> const bits{{{}, order.wanted}, source};
   tiling<width<Unit>> const tiles{detail::origin(source), source.size()};
   bool is_uniform = traits_of<Source>::is_bitwise;  // With only absent masks one tile tells, however long they are.
   detail::each_input(source, [&](auto view, int) { is_uniform &= view.is_absent(); });
   return on.first_hit(is_uniform ? detail::min<int64_t>(tiles.count(), 1) : tiles.count(),
                       search_job<Result, Unit, mapped<select_wanted, Source>>{bits, tiles, order});
+}
+
+template <class Result, class On, class Source>
+BITSPAN_HOST_DEVICE auto search(On const& on, Source const& source, search_order order) {
+  if constexpr (reads_values<Source>) {
+    return detail::search_by<Result, unit_of<Source, typename On::access>>(on, source, order);
+  } else {
+    if constexpr (On::space == memory_space::device) {  // A small search waits for its edges, so they should be short.
+      if (source.size() <= On::small_bits) return detail::search_by<Result, uint64_t>(on, source, order);
+    }
+    return detail::search_by<Result, vector<4>>(on, source, order);
+  }
 }
 
 template <class On, class Source>

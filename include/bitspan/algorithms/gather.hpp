@@ -17,7 +17,7 @@ struct gathered_bit {
   BITSPAN_HOST_DEVICE gathered_bit(Source const& source, span<Index const> map) : bits{source}, indices{map} {}
   BITSPAN_HOST_DEVICE bool operator()(int64_t i) const {
     auto const index = static_cast<int64_t>(indices[i]);
-    return index >= 0 && index < bits.size() && detail::read_edge<uint8_t, Access>(bits, index, index + 1) != 0;
+    return index >= 0 && index < bits.size() && detail::read_bit<Access>(bits, index);
   }
 };
 

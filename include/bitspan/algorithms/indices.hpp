@@ -12,22 +12,30 @@ namespace detail {
 template <class F>
 struct call_move : element_move {
   F f;
-  BITSPAN_HOST_DEVICE bool load(int64_t, int64_t, int) const { return true; }
-  BITSPAN_HOST_DEVICE void store(int64_t position, int64_t rank, int, bool) const { f(position, rank); }
+
+  struct placed {
+    F const& f;
+    int64_t position;
+    int64_t rank;
+    BITSPAN_HOST_DEVICE bool load(unsigned, unsigned, int) const { return true; }
+    BITSPAN_HOST_DEVICE void store(unsigned place, unsigned offset, int, bool) const {
+      f(position + place, rank + offset);
+    }
+  };
+  BITSPAN_HOST_DEVICE placed at(int64_t position, int64_t rank) const { return {f, position, rank}; }
 };
 
 template <class Index, bool InGlobalMemory>
 struct index_move : element_move {
   span<Index> out;
-  BITSPAN_HOST_DEVICE Index load(int64_t position, int64_t, int) const { return static_cast<Index>(position); }
-  BITSPAN_HOST_DEVICE void store(int64_t, int64_t rank, int, Index position) const {
-#ifdef __CUDA_ARCH__
-    // A streaming store saves an H100 up to 6% on a dense mask.
-    using Bits = stl::make_unsigned_t<Index>;
-    if (InGlobalMemory) return __stcs(reinterpret_cast<Bits*>(&out[rank]), static_cast<Bits>(position));
-#endif
-    out[rank] = position;
-  }
+
+  struct placed {
+    elements_from<Index, InGlobalMemory> out;
+    int64_t position;
+    BITSPAN_HOST_DEVICE Index load(unsigned place, unsigned, int) const { return static_cast<Index>(position + place); }
+    BITSPAN_HOST_DEVICE void store(unsigned, unsigned offset, int, Index index) const { out.store(offset, index); }
+  };
+  BITSPAN_HOST_DEVICE placed at(int64_t position, int64_t rank) const { return {{out, rank}, position}; }
 };
 
 }  // namespace detail

@@ -11,33 +11,33 @@ namespace detail {
 
 /// Not a sweep, since that gives a lane neighbouring positions. Here neighbouring lanes ask about neighbouring ones, so
 /// whatever the predicate loads is coalesced, and ballots collect the answers.
-template <class Word, class Predicate>
+template <class Edge, int Lanes, class Word, class Predicate>
 struct pack_if_job {
-  static constexpr int in_flight = 16;  // Predicates, for each lane.
+  static constexpr int in_flight = 16;       // Predicates, for each lane.
+  static constexpr int resident_blocks = 5;  // With more, a counting `gather` cannot start all its loads at once.
+  static constexpr int words =
+      detail::max(in_flight * Lanes / width<Edge>, 1);  // That a warp of `Lanes` takes at once.
   bit_span<Word> out;
   Predicate predicate;
+  tiling<words * width<Edge>> steps{detail::bit_address(out) % width<Edge>, out.size()};
+  int64_t step_count = steps.count();
 
-  template <class Lanes>
-  BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
-    using Access = typename Lanes::access;
-    using Edge = typename Access::template edge_word<Word>;
-    using Warp = typename Lanes::warp_type;
-    constexpr int words = detail::max(in_flight * Warp::size() / width<Edge>, 1);
-    tiling<width<Edge>> const tiles{detail::bit_address(out), out.size()};
+  template <class Many>
+  BITSPAN_HOST_DEVICE int64_t operator()(Many lanes) const {
     int64_t ones = 0;
-    lanes.each_by_warp(detail::divide_up(tiles.count(), words), [&](Warp warp, int64_t step) {
-      int64_t const start = tiles.start(step * words);
-      Edge const word = ask<Edge, words>(warp, start);
-      if (warp.rank() < words) detail::store_tile<Access>(out, start + warp.rank() * width<Edge>, word);
+    lanes.each_by_warp(step_count, [&](auto warp, int64_t step) {
+      Edge const word = ask(warp, steps.start(step));
+      if (warp.rank() >= words) return;
+      detail::store_tile<typename Many::access>(out, steps.start(step) + warp.rank() * width<Edge>, word);
       ones += bitspan::popcount(word);
     });
     return ones;
   }
 
-  /// The answers for `Words` words from `start` on, one word to a lane, with zeros outside the view.
-  template <class Edge, int Words, class Warp>
+  /// The answers for a step's words from `start` on, one word to a lane, with zeros outside the view.
+  template <class Warp>
   BITSPAN_HOST_DEVICE Edge ask(Warp warp, int64_t start) const {
-    bool const is_inside = start >= 0 && start + Words * width<Edge> <= out.size();
+    bool const is_inside = start >= 0 && start + words * width<Edge> <= out.size();
     Edge word = 0;
     if constexpr (Warp::size() == 1) {
       if constexpr (!Warp::access::is_gpu) {
@@ -76,7 +76,9 @@ BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Out, class Predicate, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto pack_if(On const& on, Out&& out, Predicate const& predicate) {
   auto to = detail::output(on, out);
-  using Job = detail::pack_if_job<typename decltype(to)::word_type, decltype(on.template callable<bool>(predicate))>;
+  using Word = typename decltype(to)::word_type;
+  using Job = detail::pack_if_job<typename On::access::template edge_word<Word>, On::warp_lanes, Word,
+                                  decltype(on.template callable<bool>(predicate))>;
   return detail::run_writer<detail::is_counted<Out>>(on, detail::lanes_for(to.size(), Job::in_flight),
                                                      Job{to, on.template callable<bool>(predicate)});
 }
@@ -94,14 +96,17 @@ template <class Group, class Out, detail::if_executor<Group> = 0>
 BITSPAN_HOST_DEVICE void store_ballot(Group group, Out&& out, int64_t position, bool vote) {
   auto to = detail::output(group, out);
   auto const warp = group.subgroup();
-  uint32_t const votes = warp.ballot(vote);
-  int64_t const first = position + (group.rank() - warp.rank());
   if (position < 0) detail::check_index(position, to.size());
-  if (warp.rank() != 0 || first >= to.size()) return;
-  auto const count = static_cast<int>(detail::min<int64_t>(to.size() - first, warp.size()));
-  if (count == 32 && detail::phase(to, first, 32) == 0)
-    return detail::store_aligned<typename Group::access>(to, first, 0, votes);
-  detail::store_shared<typename Group::access>(to.slice(first, first + count), 0, votes, count);
+  int64_t const first = stl::is_same_v<Group, decltype(group.subgroup())> ? position : position + (group.rank() & ~31);
+  auto const count = static_cast<int>(detail::clamp<int64_t>(to.size() - first, 0, warp.size()));
+  bool const stores = warp.rank() == 0 && count > 0;
+  bool const is_whole = count == 32 && detail::phase(to, first, 32) == 0;
+  uint32_t const votes = warp.ballot(vote);
+  if (stores && is_whole) {
+    detail::store_aligned<typename Group::access>(to, first, 0, votes);
+  } else if (stores) {
+    detail::store_shared<typename Group::access>(to.slice(first, first + count), 0, votes, count);
+  }
 }
 
 BITSPAN_END_NAMESPACE

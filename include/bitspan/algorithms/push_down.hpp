@@ -3,6 +3,7 @@
 // From a parent's bits to the segments of its child. `segments` is n + 1 offsets, or n `segment`s in any order.
 #pragma once
 
+#include "../engines/ranked.hpp"
 #include "../engines/segments.hpp"
 #include "count.hpp"
 #include "fill.hpp"
@@ -12,14 +13,14 @@ namespace detail {
 
 template <class Access, class Parent, class Entry, class Word>
 struct push_down_job : segmented_job {
-  static constexpr int most_together = segment_list<Entry>::is_offsets ? boundaries::most_segments : 0;
-  static constexpr int stage_words = most_together == 0 ? 0 : boundaries::window_bits_per_lane;
+  static constexpr int least_together = segment_list<Entry>::is_offsets ? 12 : 0;
+  static constexpr int stage_words = together_bits / 32;
   Parent parent;
   segment_list<Entry> segments;
   bit_span<Word> child;
 
   BITSPAN_HOST_DEVICE position_range item(int64_t i) const {
-    return detail::read_edge<uint8_t, Access>(parent, i, i + 1) != 0 ? position_range{} : segments[i];
+    return detail::read_bit<Access>(parent, i) ? position_range{} : segments[i];
   }
 
   template <class Group>
@@ -37,53 +38,50 @@ struct push_down_job : segmented_job {
     uint32_t const nulls =
         mine == 0 ? 0 : ~detail::read<uint32_t, Access>(parent, first + 32 * lane) & set_least_significant_bits(mine);
     boundaries ends;
-    if (!ends.load(warp, segments, first, count, detail::bit_address(child), detail::min(2048 * count, 1 << 17)))
-      return false;
+    if (!ends.load(warp, segments, first, count, detail::bit_address(child))) return false;
     bool is_reversed = false;
     BITSPAN_UNROLL
-    for (int k = 0; k < boundaries::per_lane; ++k) is_reversed |= boundaries::step_after(warp, ends.at, k) < 0;
+    for (int k = 0; k < boundaries::per_lane; ++k)
+      is_reversed |= boundaries::step_after(warp, ends.at, k) < 0 && k * warp.size() + lane < count;
     if (warp.any_lane(is_reversed)) return false;
 
     uint32_t const earlier = warp.broadcast(nulls, detail::max(lane - 1, 0));
     uint32_t const changes = nulls ^ funnel_shift_up(lane == 0 ? 0 : earlier, nulls, 1);
-    int const window = boundaries::window_bits_per_lane * warp.size();
-    bool is_null = false;
-    BITSPAN_KEEP_LOOP
-    for (int base = 0; base < ends.length; base += window) {
-      int const words = detail::min(ends.length - base + 32, window) / 32;
-      warp.lanes().each((words + 3) / 4,
-                        [&](int i) { detail::store_aligned<Access>(bit_span{marks}, 0, i, vector<2>{}); });
-      warp.sync();
-      BITSPAN_UNROLL
-      for (int k = 0; k < boundaries::per_lane; ++k) {
-        int const i = k * warp.size() + lane;
-        auto const at = static_cast<unsigned>(ends.at[k] - base);
-        if ((warp.broadcast(changes, i / 32) >> i % 32 & 1U) != 0 && at < static_cast<unsigned>(window))
-          atomic_flip(marks[at / 32], 1U << at % 32);
-      }
-      warp.sync();
-      is_null = clear_marked(warp, ends.start + base, marks.first(words), is_null);
-      warp.sync();
+    warp.lanes().each(ends.length / 128,
+                      [&](int i) { detail::store_aligned<Access>(bit_span{marks}, 0, i, vector<2>{}); });
+    warp.sync();
+    BITSPAN_UNROLL
+    for (int k = 0; k < boundaries::per_lane; ++k) {
+      auto const i = static_cast<unsigned>(k * warp.size() + lane);
+      auto const at = static_cast<unsigned>(ends.at[k]);
+      if (k * warp.size() <= count && (warp.broadcast(changes, static_cast<int>(i / 32)) >> i % 32 & 1U) != 0)
+        atomic_flip(marks[at / 32], 1U << at % 32);
     }
+    warp.sync();
+    fill_between_marks(warp, ends.length / 128, marks);
+    warp.lanes().each(ends.length / 32,
+                      [&](int i) { detail::store_in_shared_tile<Access>(child, ends.start + 32 * i, 0, marks[i]); });
+    warp.sync();
     return true;
   }
 
-  /// Returns whether the window ends among nulls.
   template <class Warp>
-  BITSPAN_HOST_DEVICE bool clear_marked(Warp warp, int64_t start, stage marks, bool begins_null) const {
-    auto const words = static_cast<int>(marks.size());
-    int odd = begins_null;
-    BITSPAN_KEEP_LOOP
-    for (int i = warp.rank(); i - warp.rank() < words; i += warp.size()) {
-      uint32_t word = i < words ? marks[i] : 0;
-      BITSPAN_UNROLL
-      for (int step = 1; step < 32; step *= 2) word ^= word << step;
-      uint32_t const odd_words = warp.ballot(word >> 31 != 0);
-      if ((odd + bitspan::popcount(odd_words & set_least_significant_bits(warp.rank()))) % 2 != 0) word = ~word;
-      if (i < words) detail::store_in_shared_tile<Access>(child, start + 32 * i, 0, word);
-      odd += bitspan::popcount(odd_words);
-    }
-    return odd % 2 != 0;
+  BITSPAN_HOST_DEVICE static void fill_between_marks(Warp warp, int vectors, stage marks) {
+    int earlier_marks = 0;
+    detail::each_step<vector<2>>(warp, marks.first(4 * vectors), [&](ranked_step<vector<2>> const& step) {
+      auto is_inside = static_cast<uint32_t>(earlier_marks + step.offset) % 2;
+      auto const fill = [&](uint32_t word) {
+        word ^= is_inside;
+        BITSPAN_UNROLL
+        for (int shift = 1; shift < 32; shift *= 2) word ^= word << shift;
+        is_inside = word >> 31;
+        return word;
+      };
+      detail::store_aligned<Access>(bit_span{marks}, 0, step.at / 128 + warp.rank(),
+                                    detail::each_word32(fill, step.unit));
+      earlier_marks += step.total;
+    });
+    warp.sync();
   }
 };
 

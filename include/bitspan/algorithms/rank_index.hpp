@@ -63,24 +63,34 @@ struct rank_tables {
             (sample + 1) * ones_per_sample < ones ? as_block(samples[sample + 1]) : blocks() - 1};
   }
 
-  /// The block that holds the set bit of this rank. It first tries where evenly spread bits would put it, and then next
-  /// to that, so most searches touch one sector of `ranks`.
-  BITSPAN_HOST_DEVICE int64_t block_of(int64_t rank, int64_t ones) const {
-    auto [first, last] = stretch_of(rank, ones);
-    if (stretch const all{first, last}; all.is_long()) return as_block(listed[all.place(rank)]);
-    int64_t tried = first + ((last - first) * (rank % ones_per_sample) + ones_per_sample / 2) / ones_per_sample;
-    for (int near = 3; first < last; --near) {
-      if (near <= 0) tried = first + (last - first) / 2;
-      int64_t const begin = rank_at(tried);
-      if (rank_at(tried + 1) <= rank) {
-        first = tried = detail::min(tried + 1, last);
-      } else if (begin > rank) {
-        last = tried = detail::max(tried - 1, first);
-      } else {
-        return tried;
-      }
+  /// A block, with how many of its set bits come before the wanted one, and how many from that one on.
+  struct found_block {
+    int64_t block;
+    int before;
+    int from_here;
+  };
+
+  /// The block that holds the set bit of this rank. It first tries where evenly spread bits would put it, so most
+  /// searches touch one sector of `ranks`. Within a stretch, the low 16 bits of a rank tell its distance from another.
+  BITSPAN_HOST_DEVICE found_block block_of(int64_t rank, int64_t ones) const {
+    stretch const all = stretch_of(rank, ones);
+    int64_t const first = all.is_long() ? as_block(listed[all.place(rank)]) : all.first;
+    int const blocks = all.is_long() ? 0 : static_cast<int>(detail::max<int64_t>(all.last - first, 0));
+    auto const some = ranks.subspan(first, blocks + 2);
+    auto const distance = [&](int block) -> int { return static_cast<stl::int16_t>(some[block] - rank); };
+    auto const blocks_for = [&](int set_bits) {
+      return static_cast<int>(static_cast<unsigned>(set_bits * blocks) / ones_per_sample);
+    };
+    int tried = detail::min(blocks_for(static_cast<int>(rank % ones_per_sample) + 1), blocks);
+    for (int low = 0, high = blocks, guesses = 4;; --guesses) {
+      found_block const found{first + tried, -distance(tried), distance(tried + 1)};
+      if (low >= high || (found.before >= 0 && found.from_here > 0)) return found;
+      bool const is_earlier = found.before < 0;
+      high = is_earlier ? tried - 1 : high;
+      low = is_earlier ? low : tried + 1;
+      int const guess = is_earlier ? high - blocks_for(-found.before - 1) : low + blocks_for(-found.from_here);
+      tried = detail::clamp(guesses > 0 ? detail::clamp(guess, low, high) : (low + high) / 2, 0, blocks);
     }
-    return first;
   }
 };
 
@@ -154,13 +164,11 @@ class rank_index {
     return half == 0 ? at_end + between : at_end - between;
   }
 
-  /// The position of the set bit that has `rank` set bits before it. A search among blocks takes at most 20 steps.
+  /// The position of the set bit that has `rank` set bits before it. A search among blocks takes at most 22 steps.
   BITSPAN_HOST_DEVICE maybe_index select(int64_t rank) const {
     int64_t const ones = count();
     if (rank < 0 || rank >= ones) return {};
-    int64_t const block = tables_.block_of(rank, ones);
-    auto const before = static_cast<int>(rank - tables_.rank_at(block));
-    auto const from_here = static_cast<int>(tables_.rank_at(block + 1) - rank);
+    auto const [block, before, from_here] = tables_.block_of(rank, ones);
     // It tries first the half that the bit is nearer to by its rank, which most often is the one that holds it.
     BITSPAN_KEEP_LOOP
     for (int half = before >= from_here, tries = 0; tries < 2; half ^= 1, ++tries) {

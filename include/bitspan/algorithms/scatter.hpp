@@ -11,9 +11,8 @@ namespace detail {
 
 /// A lane takes neighbouring indices, and merges those that follow each other in one tile of 32 bits into one store.
 /// Atomics on one word would take turns.
-template <class Source, class Index, class Word>
+template <int PerLane, class Source, class Index, class Word>
 struct scatter_job {
-  static constexpr int per_lane = sizeof(Index) == 8 ? 8 : 16;
   static constexpr int per_vector = 16 / sizeof(Index);
   using position = narrow_position<Index>;
   Source bits;
@@ -23,9 +22,9 @@ struct scatter_job {
   template <class Lanes>
   BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
     using Access = typename Lanes::access;
-    tiling<per_lane> const runs{detail::value_address(indices), indices.ssize()};
+    tiling<PerLane> const runs{detail::value_address(indices), indices.ssize()};
     lanes.each(runs.count(), [&](int64_t run) {
-      position places[per_lane];
+      position places[PerLane];
       load<Access>(runs.start(run), places);
       store<Access>(places, values_at<Access>(runs.start(run)));
     });
@@ -33,18 +32,18 @@ struct scatter_job {
 
   /// Those before the first index and after the last are null.
   template <class Access>
-  BITSPAN_HOST_DEVICE void load(int64_t first, position (&places)[per_lane]) const {
+  BITSPAN_HOST_DEVICE void load(int64_t first, position (&places)[PerLane]) const {
     auto const place_of = [](Index index) { return static_cast<position>(static_cast<int64_t>(index)); };
-    if (first >= 0 && first + per_lane <= indices.ssize()) {
+    if (PerLane >= per_vector && first >= 0 && first + PerLane <= indices.ssize()) {
       BITSPAN_UNROLL
-      for (int k = 0; k < per_lane; k += per_vector) {
+      for (int k = 0; k + per_vector <= PerLane; k += per_vector) {
         auto const loaded = detail::load_values<per_vector, Access>(indices, first + k);
         BITSPAN_UNROLL
         for (int i = 0; i < per_vector; ++i) places[k + i] = place_of(loaded.values[i]);
       }
     } else {
       BITSPAN_UNROLL
-      for (int k = 0; k < per_lane; ++k)
+      for (int k = 0; k < PerLane; ++k)
         places[k] = first + k >= 0 && first + k < indices.ssize() ? place_of(indices[first + k]) : ~position{0};
     }
   }
@@ -59,7 +58,7 @@ struct scatter_job {
   }
 
   template <class Access>
-  BITSPAN_HOST_DEVICE void store(position const (&places)[per_lane], uint32_t values) const {
+  BITSPAN_HOST_DEVICE void store(position const (&places)[PerLane], uint32_t values) const {
     auto const lead = static_cast<position>(detail::phase(out, 0, 32));
     position const limit = detail::index_limit<Index>(out.size());
     position tile = 0;
@@ -71,7 +70,7 @@ struct scatter_job {
       mask = set = 0;
     };
     BITSPAN_UNROLL
-    for (int k = 0; k < per_lane; ++k) {
+    for (int k = 0; k < PerLane; ++k) {
       if (places[k] >= limit) continue;
       if (word_index(lead + places[k]) != tile) flush();
       tile = word_index(lead + places[k]);
@@ -83,11 +82,26 @@ struct scatter_job {
 };
 
 BITSPAN_CALLS_EITHER_SIDE
+template <int PerLane, class On, class Source, class Index, class Word>
+BITSPAN_HOST_DEVICE void run_scatter(On const& on, Source const& bits, span<Index const> indices, bit_span<Word> out) {
+  on.run(lanes_for(indices.ssize(), PerLane), scatter_job<PerLane, Source, Index, Word>{bits, indices, out});
+}
+
 template <class Out, class On, class Source, class Index, class Word>
 BITSPAN_HOST_DEVICE auto scatter_bits(On const& on, Source const& bits, span<Index const> indices, bit_span<Word> out) {
   static_assert(stl::is_integral_v<Index>, "bitspan: indices are integers");
-  using Job = scatter_job<Source, Index, Word>;
-  on.run(lanes_for(indices.ssize(), Job::per_lane), Job{bits, indices, out});
+  // If the indices are in order, a lane's should lie in about one tile, so that a warp's atomics fall in few sectors.
+  if constexpr (On::space == memory_space::device) {
+    if (indices.ssize() <= out.size() / 32) {
+      detail::run_scatter<1>(on, bits, indices, out);
+    } else if (indices.ssize() <= out.size() / 4) {
+      detail::run_scatter<4>(on, bits, indices, out);
+    } else {
+      detail::run_scatter<sizeof(Index) == 8 ? 8 : 16>(on, bits, indices, out);
+    }
+  } else {
+    detail::run_scatter<On::is_serial ? 16 : 4>(on, bits, indices, out);
+  }
   return detail::count_afterwards<Out>(on, out);
 }
 

@@ -3,8 +3,8 @@
 // A summary of each segment of a mask. `segments` is n + 1 offsets, or n `segment`s in any order.
 #pragma once
 
+#include "../engines/ranked.hpp"
 #include "../engines/segments.hpp"
-#include "../engines/stretch.hpp"
 #include "../engines/sweep.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -12,10 +12,10 @@ namespace detail {
 
 template <summary Kind, class T, class Source, class Entry>
 struct segment_count_job : summarising_job<Kind, T> {
-  static constexpr int most_together = segment_list<Entry>::is_offsets ? boundaries::most_segments : 0;
+  static constexpr int least_together = segment_list<Entry>::is_offsets ? 2 : 0;
   /// A window's words, and after them the 16-bit rank of each.
-  static constexpr int window_words = boundaries::window_bits_per_lane;
-  static constexpr int stage_words = most_together == 0 ? 0 : window_words + window_words / 2;
+  static constexpr int window_words = together_bits / 32;
+  static constexpr int stage_words = window_words + window_words / 2;
   Source bits;
   segment_list<Entry> segments;
 
@@ -32,60 +32,42 @@ struct segment_count_job : summarising_job<Kind, T> {
   template <class Warp>
   BITSPAN_HOST_DEVICE bool run_together(Warp warp, int64_t first, int count, stage shared) const {
     boundaries ends;
-    if (!ends.load(warp, segments, first, count, detail::origin(bits), 1 << 17)) return false;
-    int const window = boundaries::window_bits_per_lane * warp.size();
+    if (!ends.load(warp, segments, first, count, detail::origin(bits))) return false;
+    stretch<typename Warp::access, Source>{bits, ends.start, ends.length}.copy_to(warp, shared);
+    rank_words(warp, ends.length / 128, shared);
     auto const word_ranks = stage_as<stl::uint16_t>(shared.subspan(window_words));
-    int ranks[boundaries::per_lane + 1]{};
-    int before = 0;
-    BITSPAN_KEEP_LOOP
-    for (int base = 0; base <= ends.length; base += window) {
-      int const ones =
-          stage_window(warp, ends.start + base, detail::min((ends.length - base) / 128 * 128 + 128, window), shared);
-      BITSPAN_UNROLL
-      for (int k = 0; k < boundaries::per_lane; ++k) {
-        if (auto const at = static_cast<unsigned>(ends.at[k] - base);
-            k * warp.size() <= count && at < static_cast<unsigned>(window))
-          ranks[k] = before + word_ranks[at / 32] + bitspan::popcount(shared[at / 32] & ((1U << at % 32) - 1));
-      }
-      before += ones;
-      warp.sync();
-    }
+    int ranks[boundaries::per_lane];
     BITSPAN_UNROLL
     for (int k = 0; k < boundaries::per_lane; ++k) {
-      if (k * warp.size() >= count) break;
+      auto const at = static_cast<unsigned>(ends.at[k]);
+      ranks[k] = word_ranks[at / 32] + bitspan::popcount(shared[at / 32] & ((1U << at % 32) - 1));
+    }
+    warp.sync();
+    auto const results = this->out.subspan(first, count);
+    BITSPAN_UNROLL
+    for (int k = 0; k < boundaries::per_lane; ++k) {
       int const ones = detail::max(boundaries::step_after(warp, ranks, k), 0);
       int const size = Kind == summary::all ? detail::max(boundaries::step_after(warp, ends.at, k), 0) : 0;
-      if (int const i = k * warp.size() + warp.rank(); i < count) this->put(first + i, ones, size);
+      if (int const i = k * warp.size() + warp.rank(); i < count) results[i] = static_cast<T>(this->of(ones, size));
     }
     return true;
   }
 
-  /// Puts `length` bits in the stage, with the rank of each word among them. Returns their count.
+  /// Puts the rank of each word of the window after the words.
   template <class Warp>
-  BITSPAN_HOST_DEVICE int stage_window(Warp warp, int64_t start, int length, stage shared) const {
-    using Access = typename Warp::access;
-    bit_span const staged{shared};
-    stretch<Access, Source>{bits, start, length}.each(
-        warp, [&](int64_t i, auto unit) { detail::store_aligned<Access>(staged, 0, i, unit); });
-    warp.sync();
-    int total = 0;
-    BITSPAN_KEEP_LOOP
-    for (int base = 0; base < length / 128; base += warp.size()) {
-      int const i = base + warp.rank();
-      auto const unit = i < length / 128 ? detail::load_aligned<vector<2>, Access>(staged, 0, i) : vector<2>{};
-      int const ones = detail::ones_in(unit);
-      auto const lanes = warp.scan_lanes(ones, plus{});
-      auto const first = static_cast<uint32_t>(total + lanes.inclusive - ones);
-      auto const third = first + static_cast<uint32_t>(bitspan::popcount(unit.words[0]));
+  BITSPAN_HOST_DEVICE static void rank_words(Warp warp, int vectors, stage shared) {
+    int before = 0;
+    detail::each_step<vector<2>>(warp, shared.first(4 * vectors), [&](ranked_step<vector<2>> const& step) {
+      auto const first = static_cast<uint32_t>(before + step.offset);
+      auto const third = first + static_cast<uint32_t>(bitspan::popcount(step.unit.words[0]));
       auto const with_next = [&](uint32_t rank, int k) {
-        return rank * 0x10001U + (static_cast<uint32_t>(bitspan::popcount(word32(unit, k))) << 16);
+        return rank * 0x10001U + (static_cast<uint32_t>(bitspan::popcount(word32(step.unit, k))) << 16);
       };
-      detail::store_aligned<Access>(staged, 32 * window_words, i,
-                                    uint64_t{with_next(third, 2)} << 32 | with_next(first, 0));
-      total += lanes.total;
-    }
+      detail::store_aligned<typename Warp::access>(bit_span{shared}, together_bits, step.at / 128 + warp.rank(),
+                                                   uint64_t{with_next(third, 2)} << 32 | with_next(first, 0));
+      before += step.total;
+    });
     warp.sync();
-    return total;
   }
 };
 

@@ -33,13 +33,16 @@ void with_line_stores(bit_span<Word> out, int64_t position, bool streams, Write 
 
 /// `words` of 64 bits from `first` on. It has copies of its arguments, which no store can alias.
 template <bool Counts, class Access, class Source, class Out>
-int64_t sweep_lines(Source source, Out out, uint64_t address, int64_t first, int64_t words) {
+int64_t sweep_lines(Source source, Out out, int64_t first, int64_t words) {
   int64_t sum = 0;
   int64_t lead = 0;
   int64_t lines = 0;
   if constexpr (stl::is_same_v<unit_of<Source, Access>, cpu_vector>) {
-    if (words >= 64)
-      lead = (-static_cast<int64_t>(address % 512) - first) / 64 & 7;  // On fewer, aligning does not pay.
+    if (words >= 64) {  // On fewer, aligning does not pay.
+      uint64_t address = detail::origin(source);
+      if constexpr (is_view<Out>) address = detail::bit_address(out);
+      lead = static_cast<int64_t>((0 - address - static_cast<uint64_t>(first)) % 512 / 64);
+    }
     lines = (words - lead) >> 3;
     int64_t const at = first + 64 * lead;
     ones_counter ones;
@@ -73,7 +76,7 @@ int64_t sweep_lines(Source source, Out out, uint64_t address, int64_t first, int
 
 /// Takes the tests for absent and shifted views out of the loop.
 template <bool Counts, class Access, class Source, class Out>
-int64_t sweep_on_cpu(Source const& source, Out out, uint64_t address, int64_t first, int64_t words) {
+int64_t sweep_on_cpu(Source const& source, Out out, int64_t first, int64_t words) {
   if constexpr (traits_of<Source>::shifts_views && Access::views_are == known::nothing) {
     known about = known::present_and_aligned;
     detail::each_input(source, [&](auto view, int stride) {
@@ -81,12 +84,11 @@ int64_t sweep_on_cpu(Source const& source, Out out, uint64_t address, int64_t fi
       if (stride == 1 && detail::phase(view, first, 8) != 0) about = detail::min(about, known::present);
     });
     if (about == known::present_and_aligned)
-      return detail::sweep_lines<Counts, knowing<Access, known::present_and_aligned>>(source, out, address, first,
-                                                                                      words);
+      return detail::sweep_lines<Counts, knowing<Access, known::present_and_aligned>>(source, out, first, words);
     if (about == known::present)
-      return detail::sweep_lines<Counts, knowing<Access, known::present>>(source, out, address, first, words);
+      return detail::sweep_lines<Counts, knowing<Access, known::present>>(source, out, first, words);
   }
-  return detail::sweep_lines<Counts, Access>(source, out, address, first, words);
+  return detail::sweep_lines<Counts, Access>(source, out, first, words);
 }
 #endif
 

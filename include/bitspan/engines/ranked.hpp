@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // The ranked scan pairs the set bits of a mask with their ranks, the number of set bits before each. On `device`, each
-// warp counts its part of the mask, learns the rank at its start, and then goes through the part again.
+// warp copies its part of the mask to its stage and counts it, learns the rank at its start, and then goes through the
+// copy. So the mask is read, or an expression computed, once.
 #pragma once
 
 #include "../executors/jobs.hpp"
@@ -10,32 +11,15 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// The bits of a part that its warp has kept in its stage. It reads like a `stretch`.
-template <class Access>
-struct kept_stretch {
-  stage words;
-  int64_t first;
-  int bits;
-
-  BITSPAN_HOST_DEVICE int64_t start() const { return first; }
-  BITSPAN_HOST_DEVICE int length() const { return bits; }
-  template <class Unit>
-  BITSPAN_HOST_DEVICE Unit at(int index) const {
-    return index < bits / width<Unit> ? detail::load_aligned<Unit, Access>(bit_span{words}, 0, index) : Unit{};
-  }
-};
-
 /// What the jobs of a ranked scan share. Its items are tiles of 256 positions.
 template <class Source>
 struct ranked_scan : scan_job {
-  /// A mask that comes from values is computed once. Its parts have 4 KB of them, so that those stay in the cache.
-  static constexpr bool keeps_bits = reads_values<Source>;
   static constexpr int least_items = 1;
-  static constexpr int step_items = keeps_bits ? 4 : 8;
-  static constexpr int most_items = keeps_bits ? width<unit_of<Source, gpu_policy>> / 2 : 128;
-  /// A job's own words follow these in the stage.
-  static constexpr int kept_words = keeps_bits ? 8 * most_items : 0;
-  static constexpr int stage_words = kept_words + 4;
+  static constexpr int step_items = reads_values<Source> ? 4 : 8;
+  /// A part of a mask that comes from values has 4 KB of them, so that they are still in the cache for `emit`.
+  /// With a longer part of any other, the stages would take the room that the L1 cache needs for loads in flight.
+  static constexpr int most_items = reads_values<Source> ? width<unit_of<Source, gpu_policy>> / 2 : 56;
+  static constexpr int stage_words = 8 * most_items;
 
   Source mask;
   tiling<256> tiles;
@@ -56,25 +40,13 @@ struct ranked_scan : scan_job {
   }
 
   template <class Warp>
-  BITSPAN_HOST_DEVICE int64_t measure(Warp warp, int64_t first, int64_t last, [[maybe_unused]] stage shared) const {
-    int ones = 0;
-    stretch_of(warp, mask, first, last).each(warp, [&]([[maybe_unused]] int64_t i, auto unit) {
-      ones += detail::ones_in(unit);
-      if constexpr (keeps_bits) detail::store_aligned<typename Warp::access>(bit_span{shared}, 0, i, unit);
-    });
-    warp.sync();
-    return warp.all_reduce(int64_t{ones}, plus{});
+  BITSPAN_HOST_DEVICE int64_t measure(Warp warp, int64_t first, int64_t last, stage shared) const {
+    return warp.all_reduce(int64_t{stretch_of(warp, mask, first, last).copy_to(warp, shared)}, plus{});
   }
 
-  /// The mask's bits in a part that was measured.
-  template <class Warp>
-  BITSPAN_HOST_DEVICE auto bits_of([[maybe_unused]] Warp warp, scan_part part, [[maybe_unused]] stage shared) const {
-    if constexpr (keeps_bits) {
-      return kept_stretch<typename Warp::access>{shared, tiles.start(part.first),
-                                                 static_cast<int>(part.last - part.first) * 256};
-    } else {
-      return stretch_of(warp, mask, part.first, part.last);
-    }
+  /// The words that `measure` has left in the stage.
+  BITSPAN_HOST_DEVICE static stage words_of(scan_part part, stage shared) {
+    return shared.first(8 * (part.last - part.first));
   }
 
   /// For a group: `use(start, word, rank at its start)` for each word. Every lane makes each call, so the last calls
@@ -93,27 +65,23 @@ struct ranked_scan : scan_job {
 /// One unit of a mask for each lane of a warp.
 template <class Unit>
 struct ranked_step {
-  int at;      // Where the first lane's unit begins in the stretch.
+  int at;      // Where the first lane's unit begins in the part.
   Unit unit;   // This lane's,
   int offset;  // with the set bits of the lanes before it,
   int total;   // and those of all lanes.
 };
 
-/// `use(step)` for each step of a warp through a stretch.
-template <class Unit, class Warp, class Stretch, class Use>
-BITSPAN_HOST_DEVICE void each_step(Warp warp, Stretch const& bits, Use const& use) {
-  constexpr bool reads_ahead = stl::is_integral_v<Unit>;  // A vector would take too many registers.
-  int const steps = detail::divide_up(bits.length(), warp.size() * width<Unit>);
-  Unit next{};
+/// `use(step)` for each step of a warp through the words of its part.
+template <class Unit, class Warp, class Use>
+BITSPAN_HOST_DEVICE void each_step(Warp warp, stage words, Use const& use) {
+  auto const units = static_cast<int>(words.size_bytes() / sizeof(Unit));
   BITSPAN_KEEP_LOOP
-  for (int step = -int{reads_ahead}; step < steps; ++step) {
-    Unit const loaded = bits.template at<Unit>((step + reads_ahead) * warp.size() + warp.rank());
-    Unit const unit = reads_ahead ? next : loaded;
-    next = loaded;
-    if (step < 0) continue;
+  for (int first = 0; first < units; first += warp.size()) {
+    int const i = first + warp.rank();
+    Unit const unit = i < units ? detail::load_aligned<Unit, typename Warp::access>(bit_span{words}, 0, i) : Unit{};
     int const ones = detail::ones_in(unit);
     auto const lanes = warp.scan_lanes(ones, plus{});
-    use(ranked_step<Unit>{step * warp.size() * width<Unit>, unit, lanes.inclusive - ones, lanes.total});
+    use(ranked_step<Unit>{first * width<Unit>, unit, lanes.inclusive - ones, lanes.total});
   }
 }
 

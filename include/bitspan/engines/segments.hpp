@@ -53,45 +53,51 @@ BITSPAN_HOST_DEVICE auto segments_of(On const& on, Segments const& segments, int
 }
 
 /// The offsets of neighbouring segments, spread over a warp's lanes. The warp then goes through the bits that they
-/// cover in aligned windows, so its accesses are the same whatever the segments' lengths.
+/// cover as one aligned window, so its accesses are the same whatever the segments' lengths.
 struct boundaries {
-  static constexpr int per_lane = 8;
-  static constexpr int most_segments = 32 * per_lane - 1;
-  static constexpr int window_bits_per_lane = 512;
-
-  int64_t start = 0;       // The position at which the first window begins.
-  int length = 0;          // From there to the last offset.
-  int at[per_lane + 1]{};  // From there to offset `k * lanes + lane`, or to the last one if there are fewer.
+  static constexpr int per_lane = (most_together + 1) / 32;
+  int64_t start = 0;   // The position at which the window begins.
+  int length = 0;      // A multiple of 128 that is past the last offset.
+  int at[per_lane]{};  // Where in the window offset `k * lanes + lane` is, or the last one if there are fewer.
 
   /// Whether the `count + 1` offsets from `first` on lie between the first and the last of them, and those in the mask
-  /// and at most `most_bits` apart. `address` is that of position 0 in the mask.
+  /// and in one window. `address` is that of position 0 in the mask.
   template <class Warp, class Offset>
-  BITSPAN_HOST_DEVICE bool load(Warp warp, segment_list<Offset> const& list, int64_t first, int count, uint64_t address,
-                                int most_bits) {
-    if (count >= per_lane * warp.size()) return false;
+  BITSPAN_HOST_DEVICE bool load(Warp warp, segment_list<Offset> const& list, int64_t first, int count,
+                                uint64_t address) {
+    using Distance = stl::make_unsigned_t<Offset>;
     auto const offsets = list.entries.subspan(first, count + 1);
     Offset raw[per_lane];
     BITSPAN_UNROLL
-    for (int k = 0; k < per_lane; ++k) raw[k] = offsets[detail::min(k * warp.size() + warp.rank(), count)];
+    for (int k = 0; k < per_lane; ++k)
+      raw[k] = offsets[static_cast<unsigned>(detail::min(k * warp.size() + warp.rank(), count))];
     Offset const low = warp.broadcast(raw[0]);
     Offset const high = warp.broadcast(raw[per_lane - 1], warp.size() - 1);
-    bool is_bad = detail::is_less(low, 0) || detail::is_less(list.limit, high);
-    BITSPAN_UNROLL
-    for (Offset const offset : raw) is_bad |= offset < low || high < offset;
-    if (warp.any_lane(is_bad) || detail::is_less(most_bits, high - low)) return false;
+    auto const from_low = [low](Offset offset) {
+      return static_cast<Distance>(static_cast<Distance>(offset) - static_cast<Distance>(low));
+    };
     auto const lead = static_cast<int>((address + static_cast<uint64_t>(low)) % 128);
-    start = static_cast<int64_t>(low) - lead;
-    length = lead + static_cast<int>(high - low);
+    Distance farthest = 0;
     BITSPAN_UNROLL
-    for (int k = 0; k < per_lane; ++k) at[k] = lead + static_cast<int>(raw[k] - low);
-    at[per_lane] = length;
+    for (int k = 0; k < per_lane; ++k) {
+      farthest = detail::max(farthest, from_low(raw[k]));
+      at[k] = static_cast<int>(static_cast<uint32_t>(lead) + static_cast<uint32_t>(from_low(raw[k])));
+    }
+    bool const fits =
+        !is_less(low, 0) && low <= high && !is_less(list.limit, high) && is_less(from_low(high), together_bits - lead);
+    if (warp.any_lane(!fits || farthest > from_low(high))) return false;
+    start = static_cast<int64_t>(low) - lead;
+    length = (lead + static_cast<int>(from_low(high))) / 128 * 128 + 128;
     return true;
   }
 
-  /// For numbers that are spread like `at`: that of the offset after this lane's `k`th, less its own.
+  /// For numbers that are spread like `at`: that of the offset after this lane's `k`th, less its own. For the last
+  /// offset of all, which begins no segment, it is unspecified.
   template <class Warp>
-  BITSPAN_HOST_DEVICE static int step_after(Warp warp, int const (&numbers)[per_lane + 1], int k) {
-    return warp.broadcast(warp.rank() == 0 ? numbers[k + 1] : numbers[k], (warp.rank() + 1) % warp.size()) - numbers[k];
+  BITSPAN_HOST_DEVICE static int step_after(Warp warp, int const (&numbers)[per_lane], int k) {
+    int const own = numbers[k];
+    int const next_round = numbers[(k + 1) % per_lane];
+    return warp.broadcast(own + (warp.rank() == 0) * (next_round - own), (warp.rank() + 1) % warp.size()) - own;
   }
 };
 

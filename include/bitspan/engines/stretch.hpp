@@ -12,40 +12,59 @@ template <class Access, class Source>
 class stretch {
  public:
   BITSPAN_HOST_DEVICE stretch(Source const& source, int64_t start, int length)
-      : source_{source},
-        start_{start},
-        length_{length},
-        is_inner_{detail::is_inner<vector<2>, Access>(source, start, length)} {}
+      : source_{source}, start_{start}, length_{length} {
+    is_inner_ = detail::is_inner<vector<2>, Access>(source, start, length);
+    if constexpr (is_view<Source>) is_aligned_ = is_inner_ && !source.is_absent() && phase(source, start, 128) == 0;
+  }
 
-  BITSPAN_HOST_DEVICE int64_t start() const { return start_; }
   BITSPAN_HOST_DEVICE int length() const { return length_; }
 
   /// Zero from the length on, which must be a multiple of the unit.
   template <class Unit>
   BITSPAN_HOST_DEVICE Unit at(int index) const {
     if (index >= length_ / width<Unit>) return Unit{};
-    return is_inner_ ? detail::read_inner<Unit, Access>(source_, start_, index)
-                     : detail::read<Unit, Access>(source_, start_ + index * width<Unit>);
+    if (is_aligned_) return detail::read_inner<Unit, aligned>(source_, start_, index);
+    if (is_inner_) return detail::read_inner<Unit, Access>(source_, start_, index);
+    return detail::read<Unit, Access>(source_, start_ + index * width<Unit>);
   }
 
-  /// `use(index, unit)` for each of the source's own units, with several loads in flight.
-  template <class Warp, class Use>
-  BITSPAN_HOST_DEVICE void each(Warp warp, Use const& use) const {
+  /// Copies the bits to the start of a stage, with several loads in flight. Returns this lane's count of them.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE int copy_to(Warp warp, span<uint32_t> stage) const {
     using Unit = unit_of<Source, Access>;
+    constexpr int batch = reads_values<Source> ? 4 : 2 * traits_of<Source>::batch;
     int const n = length_ / width<Unit>;
-    if (is_inner_) {
-      warp.lanes().template each<2 * traits_of<Source>::batch>(
-          n, [&](int64_t i) { return detail::read_inner<Unit, Access>(source_, start_, i); }, use);
-    } else {
-      warp.lanes().each(n, [&](int i) { use(i, detail::read<Unit, Access>(source_, start_ + i * width<Unit>)); });
+    int ones = 0;
+    auto const keep = [&](int i, auto unit) {
+      detail::store_aligned<Access>(bit_span{stage}, 0, i, unit);
+      ones += detail::ones_in(unit);
+    };
+    if (is_aligned_) {
+      warp.lanes().template each<batch>(
+          n, [&](int i) { return detail::read_inner<Unit, aligned>(source_, start_, i); }, keep);
+    } else if (is_inner_) {
+      warp.lanes().template each<batch>(
+          n, [&](int i) { return detail::read_inner<Unit, Access>(source_, start_, i); }, keep);
+    } else if (length_ > 32 * warp.size()) {
+      warp.lanes().each(n, [&](int i) { keep(i, detail::read<Unit, Access>(source_, start_ + i * width<Unit>)); });
+    } else {  // A small call waits for its ends, which are done sooner if each lane takes one word.
+      using Word = typename narrowest<Unit, uint32_t>::type;
+      warp.lanes().each(length_ / width<Word>, [&](int i) {
+        keep(i, detail::read_by_edges<Word, Access>(source_, start_ + i * width<Word>));
+      });
     }
+    warp.sync();
+    return ones;
   }
 
  private:
+  using aligned = stl::conditional_t<is_view<Source>, knowing<Access, known::present_and_aligned>, Access>;
+
   Source const& source_;
   int64_t start_;
   int length_;
-  bool is_inner_;
+  bool is_inner_ = false;
+  bool is_aligned_ = false;
 };
 
 }  // namespace detail

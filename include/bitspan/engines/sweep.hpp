@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../access/shared_stores.hpp"
+#include "../executors/lanes.hpp"
 #include "../expressions/masks.hpp"
 #include "cpu_lines.hpp"
 
@@ -16,9 +17,9 @@ struct nowhere {
   using word_type = uint32_t;
 };
 
-/// A lane that stores nothing has room for twice the loads.
+/// A lane that only counts a view has registers for twice the loads.
 template <class Source, class Out>
-inline constexpr int sweep_batch = traits_of<Source>::batch * (is_view<Out> ? 1 : 2);
+inline constexpr int sweep_batch = traits_of<Source>::batch * (is_view<Source> && !is_view<Out> ? 2 : 1);
 
 /// A GPU's loop over an inside of `size` bits, from position `from` of the source to the aligned position `to`.
 template <bool Counts, class Access, class Lanes, class Source, class Out>
@@ -47,18 +48,25 @@ BITSPAN_HOST_DEVICE Word read_sweep_edge(Source const& source, position_range ed
   return detail::read_edge<Word, Access>(source, edge.begin, edge.end);
 }
 
-/// Returns how many set bits this lane saw, if it `Counts`. `Inside` is the lanes' access, and may know more.
-template <bool Counts, class Inside, class Lanes, class Source, class Out>
-BITSPAN_ON_CPU(flatten)
-BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Source const& source, Out out, uint64_t address) {
-  using Access = typename Lanes::access;
-  using Unit = unit_of<Source, Access>;
-  using Word = typename Access::template edge_word<typename Out::word_type>;
-  constexpr int step = Access::is_gpu ? detail::max(width<Unit>, width<Word>) : width<Word>;
-  cut<width<Word>> const pieces{address, source.size(), halo<Unit, Inside, Source>, Lanes::line_bits, step};
+/// The cut of a sweep by `On` whose position 0 is at `address`. For `device` the host makes it, once for all lanes.
+template <class On, class Inside, class Out, class Source>
+BITSPAN_HOST_DEVICE auto cut_for(Source const& source, uint64_t address) {
+  using Unit = unit_of<Source, Inside>;
+  using Word = typename narrowest<typename Inside::template edge_word<typename Out::word_type>, Unit>::type;
+  constexpr int step = Inside::is_gpu ? width<Unit> : width<Word>;
+  // In a grid, the stores of a warp should fill whole sectors or lines of the cache.
+  constexpr int line = On::space == memory_space::device ? detail::min(32 * step, 1024) : step;
+  return cut<width<Word>>{address, source.size(), halo<Unit, Inside, Source>, line, step};
+}
 
+/// Returns how many set bits this lane saw, if it `Counts`. `Inside` is the lanes' access, and may know more.
+template <bool Counts, class Inside, class Lanes, class Source, class Out, int EdgeBits>
+BITSPAN_ON_CPU(flatten)
+BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Source const& source, Out out, cut<EdgeBits> const& pieces) {
+  using Access = typename Lanes::access;
+  using Word = unsigned_of_size<EdgeBits / 8>;
   int64_t sum = 0;
-  lanes.reversed().each(pieces.edges(), [&](int64_t i) {  // The last lanes have the fewest units.
+  lanes.each(pieces.edges, [&](int i) {
     position_range const edge = pieces.edge(i);
     auto const word = detail::read_sweep_edge<Word, Access>(source, edge);
     if constexpr (is_view<Out>) {
@@ -73,13 +81,12 @@ BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Source const& source, Out out, ui
   if (pieces.inside_size == 0) return sum;
 #ifndef __CUDA_ARCH__
   if constexpr (!Access::is_gpu) {
-    return sum +
-           detail::sweep_on_cpu<Counts, Inside>(source, out, address, pieces.inside_begin, pieces.inside_size / 64);
+    return sum + detail::sweep_on_cpu<Counts, Inside>(source, out, pieces.inside_begin, pieces.inside_size / 64);
   } else
 #endif
   {
-    return sum + detail::sweep_inside<Counts, Inside>(lanes, source, pieces.inside_begin, out, pieces.inside_begin,
-                                                      pieces.inside_size);
+    return sum + detail::sweep_inside<Counts, Inside>(lanes.beside_edges(), source, pieces.inside_begin, out,
+                                                      pieces.inside_begin, pieces.inside_size);
   }
 }
 
@@ -102,13 +109,17 @@ BITSPAN_HOST_DEVICE int sum_over_few_words(Lanes lanes, bit_span<Word> bits, F c
   return sum;
 }
 
-template <class Source>
+/// A view that is only counted is in step with itself, so it needs no shift and no halo.
+template <class Access, class Source>
+using counting = stl::conditional_t<is_view<Source>, knowing<Access, known::present_and_aligned>, Access>;
+
+template <class Source, class Cut>
 struct count_job {
   Source source;
+  Cut pieces;
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
-    using Access = typename Lanes::access;
     if constexpr (is_view<Source>) {
       using Word = typename Source::word_type;
       int64_t ones = 0;
@@ -116,19 +127,16 @@ struct count_job {
       if (source.size() <= lanes.few_words() * width<Word>)
         return detail::sum_over_few_words(lanes, source,
                                           [](Word word, Word mask) { return bitspan::popcount<Word>(word & mask); });
-      // A view is in step with itself, so it needs no shift and no halo.
-      return detail::sweep<true, knowing<Access, known::present_and_aligned>>(lanes, source, nowhere{},
-                                                                              detail::bit_address(source));
-    } else {
-      return detail::sweep<true, Access>(lanes, source, nowhere{}, detail::origin(source));
     }
+    return detail::sweep<true, counting<typename Lanes::access, Source>>(lanes, source, nowhere{}, pieces);
   }
 };
 
-template <bool Counts, class Source, class Word>
+template <bool Counts, class Source, class Word, class Cut>
 struct write_job {
   Source source;
   bit_span<Word> out;
+  Cut pieces;
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
@@ -138,13 +146,13 @@ struct write_job {
       };
       if (out.size() <= lanes.few_words() * width<Word>) return detail::sum_over_few_words(lanes, out, store);
     }
-    return detail::sweep<Counts, typename Lanes::access>(lanes, source, out, detail::bit_address(out));
+    return detail::sweep<Counts, typename Lanes::access>(lanes, source, out, pieces);
   }
 };
 
 /// How many lanes of a GPU some work keeps busy. The spare ones take the edges.
 BITSPAN_HOST_DEVICE constexpr int64_t lanes_for(int64_t bits, int bits_per_lane) {
-  return bits == 0 ? 0 : bits / bits_per_lane + 64;
+  return bits == 0 ? 0 : bits / bits_per_lane + edge_lanes;
 }
 
 template <class Source, class Out>
@@ -168,42 +176,35 @@ template <class On, class Source>
 BITSPAN_HOST_DEVICE auto count_bits(On const& on, Source const& source) {
   int64_t lanes = sweep_lanes<Source, nowhere>(source.size());
   if constexpr (is_view<Source>) lanes = source.is_absent() ? 1 : lanes;  // It may be too long for a sum over blocks.
-  return on.total(lanes, count_job<Source>{source});
+  auto pieces = detail::cut_for<On, counting<typename On::access, Source>, nowhere>(source, detail::origin(source));
+  return on.total(lanes, count_job<Source, decltype(pieces)>{source, pieces});
 }
 
 /// `out` has the size of the source.
 template <bool Counts = false, class On, class Source, class Word>
 BITSPAN_HOST_DEVICE auto write_bits(On const& on, Source const& source, bit_span<Word> out) {
+  auto pieces = detail::cut_for<On, typename On::access, bit_span<Word>>(source, detail::bit_address(out));
   return detail::run_writer<Counts>(on, sweep_lanes<Source, bit_span<Word>>(out.size()),
-                                    write_job<Counts, Source, Word>{source, out});
+                                    write_job<Counts, Source, Word, decltype(pieces)>{source, out, pieces});
 }
 
-/// Writes the source to `out` from `position` on, while other groups may write the positions on either side. It sweeps
-/// the aligned pieces of `Whole` bits as bytes, and shares the two partial ones.
-template <int Whole, class Group, class Source, class Word>
-BITSPAN_HOST_DEVICE void write_between(Group group, Source const& source, bit_span<Word> out, int64_t position) {
-  using Access = typename Group::access;
-  int64_t const size = source.size();
-  int64_t const begin = detail::min<int64_t>(detail::to_boundary(out, position, Whole), size);
-  int64_t const end = size - (size - begin) % Whole;
-  group.lanes().each(2, [&](int side) {
-    position_range const partial = side == 0 ? position_range{0, begin} : position_range{end, size};
-    if (partial.size() == 0) return;
-    auto const word = detail::read_edge<uint32_t, Access>(source, partial.begin, partial.end);
-    detail::store_shared<Access>(out, position + partial.begin, word, static_cast<int>(partial.size()));
-  });
-  detail::write_bits(group, source.slice(begin, end),
-                     detail::as_byte_view(out).slice(position + begin, position + end));
-}
-
-/// The same for any destination. The edges of 32- and 64-bit words are atomic as it is, and a CPU is alone.
+/// Writes the source to `out` from `position` on, while other groups may write the positions on either side. The edges
+/// of 32- and 64-bit words are atomic as it is, and a CPU is alone. In bytes, a GPU shares its two partial tiles.
 template <class Group, class Source, class Word>
 BITSPAN_HOST_DEVICE void write_shared(Group group, Source const& source, bit_span<Word> out, int64_t position) {
-  if constexpr (sizeof(Word) == 1 && Group::access::is_gpu) {
-    detail::write_between<32>(group, source, out, position);
-  } else {
-    detail::write_bits(group, source, out.slice(position, position + source.size()));
+  using Access = typename Group::access;
+  position_range own{0, source.size()};
+  if constexpr (sizeof(Word) == 1 && Access::is_gpu) {
+    own.begin = detail::min<int64_t>(detail::to_boundary(out, position, 32), own.end);
+    own.end -= own.size() % 32;
+    group.lanes().each(2, [&](int side) {
+      position_range const partial = side == 0 ? position_range{0, own.begin} : position_range{own.end, source.size()};
+      if (partial.size() == 0) return;
+      auto const word = detail::read_edge<uint32_t, Access>(source, partial.begin, partial.end);
+      detail::store_shared<Access>(out, position + partial.begin, word, static_cast<int>(partial.size()));
+    });
   }
+  detail::write_bits(group, source.slice(own.begin, own.end), out.slice(position + own.begin, position + own.end));
 }
 
 }  // namespace detail

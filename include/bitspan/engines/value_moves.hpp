@@ -9,13 +9,10 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-template <size_t Bytes>
-using unsigned_of_size = stl::conditional_t<
-    Bytes == 1, uint8_t,
-    stl::conditional_t<Bytes == 2, stl::uint16_t, stl::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
-
-template <class T>
+/// From positions to ranks, or if it `Expands`, from ranks to positions.
+template <class T, bool Expands, bool Streams = false>
 struct value_move : element_move {
+  static constexpr bool fills_gaps = Expands;
   /// A lane would move a struct of three floats in three strided accesses. Three lanes move it in one.
   static constexpr bool is_split = stl::is_trivial_v<T> && alignof(T) <= 8 && sizeof(T) > alignof(T) &&
                                    sizeof(T) <= 4 * alignof(T);
@@ -33,20 +30,33 @@ struct value_move : element_move {
   span<T const> from;
   span<T> to;
 
-  BITSPAN_HOST_DEVICE piece_type load_piece(int64_t index, [[maybe_unused]] int piece) const {
-    if constexpr (is_split) {
-      return reinterpret_cast<in_memory<piece_type, width<piece_type>> const*>(&from[index])[piece].value;
-    } else {
-      return from[index];
-    }
-  }
+  struct placed {
+    using in_place = in_memory<unsigned_of_size<alignof(T)>, 8 * detail::min<int>(alignof(T), 8)>;
+    elements_from<T const, Streams> from;
+    elements_from<T, Streams> to;
 
-  BITSPAN_HOST_DEVICE void store_piece(int64_t index, [[maybe_unused]] int piece, piece_type const& value) const {
-    if constexpr (is_split) {
-      reinterpret_cast<in_memory<piece_type, width<piece_type>>*>(&to[index])[piece].value = value;
-    } else {
-      to[index] = value;
+    BITSPAN_HOST_DEVICE piece_type load(unsigned place, unsigned offset, [[maybe_unused]] int piece) const {
+      unsigned const index = Expands ? offset : place;
+      if constexpr (is_split) {
+        return reinterpret_cast<in_place const*>(&from[index])[piece].value;
+      } else {
+        return from.load(index);
+      }
     }
+
+    BITSPAN_HOST_DEVICE void store(unsigned place, unsigned offset, [[maybe_unused]] int piece,
+                                   piece_type const& loaded) const {
+      unsigned const index = Expands ? place : offset;
+      if constexpr (is_split) {
+        reinterpret_cast<in_place*>(&to[index])[piece].value = loaded;
+      } else {
+        to.store(index, loaded);
+      }
+    }
+  };
+
+  BITSPAN_HOST_DEVICE placed at(int64_t position, int64_t rank) const {
+    return {{from, Expands ? rank : position}, {to, Expands ? position : rank}};
   }
 
   /// For narrow values: `f(round, place, bits, offset)` for each of this lane's words of them. The word begins at that

@@ -52,6 +52,7 @@ class device_executor : public executor {
   using access = gpu_access;
   static constexpr memory_space space = memory_space::device;
   static constexpr bool is_serial = false;
+  static constexpr int warp_lanes = 32;
   static constexpr bool waits = stl::is_same_v<Result, returned>;
 
   device_executor(device_place place, device_allocator allocator, Result* result)
@@ -161,8 +162,8 @@ class device_executor : public executor {
     });
   }
 
-  /// Up to this many bits, a scan is bound by its latency.
-  static constexpr int64_t small_scan_bits = int64_t{1} << 22;
+  /// Up to this many bits, a call is bound by its latency.
+  static constexpr int64_t small_bits = int64_t{1} << 22;
 
   template <class Job>
   auto scan(int64_t n, Job const& job) const {
@@ -198,9 +199,18 @@ class device_executor : public executor {
       work.launch(segments_by_blocks_kernel<Job>, blocks_for(n * block_threads, most::plain),
                   threads_per_segment(n, multiprocessors), n, defers ? limit : no_limit, job, queue);
     } else {
-      int const per_warp = segments_per_warp<Job>(n, lengths.average, multiprocessors);
-      work.launch(segments_by_warps_kernel<Job>, blocks_for(detail::divide_up(n, per_warp) * 32, most::short_segments),
-                  block_threads, n, per_warp, defers ? warp_segment_limit : no_limit, job, queue);
+      auto kernel = segments_by_warps_kernel<Job, false>;
+      int per_warp = segments_per_warp(n, lengths.average, multiprocessors);
+      if constexpr (Job::least_together > 0) {
+        if (int const together = segments_to_take_together(n, lengths.average, multiprocessors);
+            together >= Job::least_together) {
+          kernel = segments_by_warps_kernel<Job, true>;
+          per_warp = together;
+        }
+      }
+      int64_t const turns = detail::divide_up(n, per_warp);
+      work.launch(kernel, blocks_for(turns * 32, most::short_segments), block_threads, n, turns, per_warp,
+                  defers ? warp_segment_limit : no_limit, job, queue);
     }
     if (defers) work.launch(deferred_kernel<Job>, most::deferred_segments * multiprocessors, block_threads, job, queue);
   }

@@ -32,6 +32,7 @@ class group : public executor {
   using access = typename Primitives::access;
   static constexpr memory_space space = Primitives::space;
   static constexpr bool is_serial = Primitives::is_serial;
+  static constexpr int warp_lanes = is_serial ? 1 : 32;
 
   BITSPAN_CALLS_EITHER_SIDE
   BITSPAN_HOST_DEVICE static int rank() { return here().rank(); }

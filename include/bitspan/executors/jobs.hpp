@@ -37,6 +37,11 @@ BITSPAN_HOST_DEVICE span<T> stage_as(stage words) {
   return {reinterpret_cast<T*>(words.data()), words.size_bytes() / sizeof(T)};
 }
 
+/// The 32 bits from any bit of a stage on. The stage must have the word after that bit's.
+BITSPAN_HOST_DEVICE inline uint32_t word_from(stage words, int bit) {
+  return bitspan::funnel_shift(words[word_index(bit)], words[word_index(bit) + 1], intra_word_index(bit));
+}
+
 // ---- Scans
 
 /// The items [first, last) that one warp of `device` takes, and the sums of the measures up to either end.
@@ -132,14 +137,19 @@ struct segment_lengths {
 /// A segmented job adds `item(i)`, which has a `size()`, and `run(group, item, begin, end)`, which handles those bits
 /// of it and returns a count. It may replace any of these defaults.
 struct segmented_job {
-  /// On `device`, a warp first offers up to this many neighbouring segments to `run_together`, unless it is 0.
-  static constexpr int most_together = 0;
+  /// If segments are so short that this many fit in `together_bits`, a warp of `device` first offers them to the job's
+  /// `run_together(warp, first, count, stage)`, which says whether it took them. 0 means that there is none.
+  static constexpr int least_together = 0;
   static constexpr int stage_words = 0;
 
   /// Stores a segment's count. For a long one, `put(i, 0, 0)` comes first, and `add` brings the counts of its pieces.
   BITSPAN_HOST_DEVICE void put(int64_t, int64_t, int64_t) const {}
   BITSPAN_HOST_DEVICE void add(int64_t, int64_t, int64_t) const {}
 };
+
+/// The most segments, and the most bits, that a warp takes together.
+inline constexpr int most_together = 255;
+inline constexpr int together_bits = 16'384;
 
 /// Segments up to this many bits get one lane each, and longer ones do where a warp has many.
 inline constexpr int short_segment = 1024;
@@ -166,13 +176,11 @@ BITSPAN_HOST_DEVICE void segments_step(Warp warp, int64_t first, int64_t count, 
   }
 }
 
-/// The same for a warp of `device`, which may get more segments than it has lanes.
+/// The same for more segments than the warp has lanes.
 template <class Warp, class Job, class Defer>
-BITSPAN_HOST_DEVICE void segments_by_warp(Warp warp, int64_t first, int count, Job const& job,
-                                          [[maybe_unused]] stage shared, Defer const& defer) {
-  if constexpr (Job::most_together > 0) {
-    if (job.run_together(warp, first, count, shared)) return;
-  }
+BITSPAN_HOST_DEVICE void segments_together(Warp warp, int64_t first, int count, Job const& job, stage shared,
+                                           Defer const& defer) {
+  if (job.run_together(warp, first, count, shared)) return;
   BITSPAN_KEEP_LOOP
   for (int done = 0; done < count; done += warp.size())
     detail::segments_step(warp, first + done, detail::min(count - done, warp.size()), job, defer);

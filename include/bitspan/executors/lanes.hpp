@@ -8,17 +8,18 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
+/// A grid has this many lanes more than it has units to sweep, for the edges.
+inline constexpr int edge_lanes = 64;
+
 /// One thread alone.
 template <class Group, class Access>
 struct one_lane {
   using access = Access;
   using warp_type = Group;
-  /// The alignment at which a sweep's inside begins.
-  static constexpr int line_bits = Access::is_gpu ? 128 : 64;
 
   /// Up to this many words, going through them one by one beats a sweep.
   BITSPAN_HOST_DEVICE static constexpr int few_words() { return Access::is_gpu ? 16 : 2; }
-  BITSPAN_HOST_DEVICE one_lane reversed() const { return {}; }
+  BITSPAN_HOST_DEVICE one_lane beside_edges() const { return {}; }
 
   template <class Index, class F>
   BITSPAN_HOST_DEVICE void each(Index n, F const& f) const {
@@ -26,9 +27,9 @@ struct one_lane {
   }
 
   /// `use(i, load(i))`. With several lanes, each makes `Batch` loads before it uses one, and may repeat a load.
-  template <int Batch, class Load, class Use>
-  BITSPAN_HOST_DEVICE void each(int64_t n, Load const& load, Use const& use) const {
-    for (int64_t i = 0; i < n; ++i) use(i, load(i));
+  template <int Batch, class Index, class Load, class Use>
+  BITSPAN_HOST_DEVICE void each(Index n, Load const& load, Use const& use) const {
+    for (Index i = 0; i < n; ++i) use(i, load(i));
   }
 
   /// `f(warp, i)`, with one warp for each `i`. Here that warp has one lane.
@@ -43,14 +44,17 @@ template <class Warp, class Access, bool IsGrid>
 struct many_lanes {
   using access = Access;
   using warp_type = Warp;
-  /// In a grid, each warp's stores should fill whole lines of the cache.
-  static constexpr int line_bits = IsGrid ? 1024 : 128;
   int rank;
   int size;
 
   /// None for a grid, which has only as many lanes as a sweep needs.
   BITSPAN_HOST_DEVICE int few_words() const { return IsGrid ? 0 : 4 * size; }
-  BITSPAN_HOST_DEVICE many_lanes reversed() const { return {size - 1 - rank, size}; }
+  /// For the units of a sweep, whose first lanes take its edges. Edges are slow, so those lanes start first, and they
+  /// get the fewest units.
+  BITSPAN_HOST_DEVICE many_lanes beside_edges() const {
+    int const shift = IsGrid ? detail::min(edge_lanes, size) : size / 2;
+    return {rank < shift ? rank - shift + size : rank - shift, size};
+  }
 
   template <class Index, class F>
   BITSPAN_HOST_DEVICE void each(Index n, F const& f) const {
@@ -58,11 +62,11 @@ struct many_lanes {
     for (Index i = rank; i < n; i += size) f(i);
   }
 
-  template <int Batch, class Load, class Use>
-  BITSPAN_HOST_DEVICE void each(int64_t n, Load const& load, Use const& use) const {
+  template <int Batch, class Index, class Load, class Use>
+  BITSPAN_HOST_DEVICE void each(Index n, Load const& load, Use const& use) const {
     BITSPAN_KEEP_LOOP
-    for (int64_t first = rank; first < n; first += Batch * size) {
-      auto const left = static_cast<int>(detail::min<int64_t>(n - first, Batch * size));
+    for (Index first = rank; first < n; first += Batch * size) {
+      auto const left = static_cast<int>(detail::min<Index>(n - first, Batch * size));
       decltype(load(0)) items[Batch];
       BITSPAN_UNROLL  // Repeating a load costs less than a branch between two of them.
       for (int k = 0; k < Batch; ++k) items[k] = load(first + (k * size < left ? k * size : 0));

@@ -82,6 +82,17 @@ struct warp_primitives {
     return {value, broadcast(value, 31)};
   }
 
+  /// The shuffle itself says which lanes have an earlier one, which saves half of the instructions.
+  __device__ static scanned<int> scan_lanes(int value, plus) {
+    BITSPAN_UNROLL
+    for (int step = 1; step < 32; step *= 2) {
+      asm volatile("{.reg .pred p; .reg .s32 t; shfl.sync.up.b32 t|p, %0, %1, 0, -1; @p add.s32 %0, %0, t;}"
+                   : "+r"(value)
+                   : "r"(step));
+    }
+    return {value, broadcast(value, 31)};
+  }
+
   __device__ static gpu_lanes<false> lanes() { return {rank(), 32}; }
 };
 

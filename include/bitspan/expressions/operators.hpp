@@ -67,14 +67,6 @@ struct operands<Source, Others...> {
   }
 };
 
-template <class Unit, class... Others>
-struct narrowest {
-  using type = Unit;
-};
-template <class Unit, class Next, class... Others>
-struct narrowest<Unit, Next, Others...>
-    : narrowest<stl::conditional_t<(sizeof(Next) < sizeof(Unit)), Next, Unit>, Others...> {};
-
 /// `op` on the corresponding words of sources of one size.
 template <class Op, class... Sources>
 class mapped : public expression<mapped<Op, Sources...>> {

@@ -92,17 +92,24 @@ BITSPAN_HOST_DEVICE Word read_edge(Source const& source, int64_t begin, int64_t 
   }
 }
 
+template <class Access, class Source>
+BITSPAN_HOST_DEVICE bool read_bit(Source const& source, int64_t position) {
+  if constexpr (is_view<Source>) {
+    return source[position];
+  } else {
+    return detail::read_edge<uint8_t, Access>(source, position, position + 1) != 0;
+  }
+}
+
 /// Whether `read_inner` may be asked for units anywhere in [begin, begin + length).
 template <class Unit, class Access, class Source>
 BITSPAN_HOST_DEVICE bool is_inner(Source const& source, int64_t begin, int64_t length) {
   return begin >= halo<Unit, Access, Source> && begin <= source.size() - halo<Unit, Access, Source> - length;
 }
 
-/// The unit at any position, even a negative one. Bits outside the source are zero.
+/// The unit at any position, even a negative one, from its edge words. Bits outside the source are zero.
 template <class Unit, class Access, class Source>
-BITSPAN_HOST_DEVICE Unit read(Source const& source, int64_t position) {
-  if (detail::is_inner<Unit, Access>(source, position, width<Unit>))
-    return detail::read_inner<Unit, Access>(source, position);
+BITSPAN_HOST_DEVICE Unit read_by_edges(Source const& source, int64_t position) {
   auto const next_word = [&](auto zero) {
     using Word = decltype(zero);
     int64_t const start = position;
@@ -112,6 +119,14 @@ BITSPAN_HOST_DEVICE Unit read(Source const& source, int64_t position) {
     return static_cast<Word>(detail::read_edge<Word, Access>(source, begin, position) << (begin - start));
   };
   return detail::each_word(next_word, Unit{});
+}
+
+/// The same, by the quicker way where there is a halo.
+template <class Unit, class Access, class Source>
+BITSPAN_HOST_DEVICE Unit read(Source const& source, int64_t position) {
+  return detail::is_inner<Unit, Access>(source, position, width<Unit>)
+             ? detail::read_inner<Unit, Access>(source, position)
+             : detail::read_by_edges<Unit, Access>(source, position);
 }
 
 /// One lane's count of the positions [begin, end), which are a few words. It may load bits of the source outside them.

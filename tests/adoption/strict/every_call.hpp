@@ -41,6 +41,15 @@ struct implies {
   }
 };
 
+/// A source of the user's: the even positions.
+struct evens {
+  int64_t length;
+  BITSPAN_HOST_DEVICE int64_t size() const { return length; }
+  BITSPAN_HOST_DEVICE uint64_t word(int64_t position) const { return uint64_t{0x5555555555555555} << position % 2; }
+  template <class F>
+  BITSPAN_HOST_DEVICE void for_each_view(F const&) const {}
+};
+
 template <class... Values>
 BITSPAN_HOST_DEVICE void use(Values const&...) {}
 
@@ -75,6 +84,8 @@ BITSPAN_HOST_DEVICE void every_verb(On const& on, arguments<In, Out> const& a) {
   use(expand(on, a.in, a.numbers, a.results), expand(on, a.in, a.in, a.out));
   fill_where_clear(on, a.in, a.results, 0);
   fill_where_clear(on, a.row_masks, a.matrix, 0.0F);
+  auto const filter = (~a.in & evens{a.in.size()}) | where(a.numbers, in_range{1, 5U});
+  use(copy(on, filter, counted(a.out)), reduce(on, filter, a.numbers, uint64_t{0}, bit_or{}));
   on.for_each(1, f);
   use(on.sum(1, f), on.exclusive_scan(1, f, f));
 }
@@ -97,6 +108,7 @@ BITSPAN_HOST_DEVICE void every_scalar(On on, arguments<In, Out> const& a) {
   size_t const n = a.numbers.size();  // Unsigned, as a caller's sizes often are.
   use(bit_span{a.storage, n, n}, bit_span{a.storage.data(), n, n}, span_2d{a.numbers, n, n, n});
   a.out.set(0, a.in[0]);
+  use(bit_span{a.storage}.test_and_set(1), (a.in ^ a.out).word(1));
   for (bool const bit : a.in) use(bit);
   for (int64_t const position : set_bits(a.in)) use(position);
   for (bit_run const run : runs(a.in)) use(run);

@@ -33,39 +33,65 @@ __device__ inline void post(posted_sum& at, int64_t sum, uint64_t launch) {
                : "memory");
 }
 
-__device__ inline int64_t await(posted_sum const& at, uint64_t launch) {
+__device__ inline posted_sum peek(posted_sum const& at) {
   posted_sum seen{};
-  do {
-    asm volatile("{.reg .b128 v; ld.relaxed.gpu.b128 v, [%2]; mov.b128 {%0, %1}, v;}"
-                 : "=l"(seen.sum), "=l"(seen.launch)
-                 : "l"(&at)
-                 : "memory");
-  } while (seen.launch != launch);
-  return seen.sum;
+  asm volatile("{.reg .b128 v; ld.relaxed.gpu.b128 v, [%2]; mov.b128 {%0, %1}, v;}"
+               : "=l"(seen.sum), "=l"(seen.launch)
+               : "l"(&at)
+               : "memory");
+  return seen;
 }
 
-/// One value from each thread of the block, combined in order.
+/// A warp waits for the first `n` sums of a row, and combines them in order.
 template <class Combine>
-__device__ int64_t in_order(int64_t value, Combine combine) {
+__device__ int64_t await_sums(posted_sum const* sums, int n, uint64_t launch, Combine combine) {
+  constexpr int per_lane = scan_row / 32;
+  if (n == 0) return 0;
+  posted_sum seen[per_lane];
+  for (bool has_all = false; !has_all;) {
+    BITSPAN_UNROLL
+    for (int k = 0; k < per_lane; ++k) {
+      int const i = per_lane * warp.rank() + k;
+      seen[k] = i < n ? peek(sums[i]) : posted_sum{0, launch};
+    }
+    has_all = true;
+    BITSPAN_UNROLL
+    for (int k = 0; k < per_lane; ++k) has_all &= seen[k].launch == launch;
+  }
+  int64_t sum = seen[0].sum;
+  BITSPAN_UNROLL
+  for (int k = 1; k < per_lane; ++k) sum = combine(sum, seen[k].sum);
   if constexpr (stl::is_same_v<Combine, plus>) {
-    return block.all_reduce(value, combine);
+    return warp.all_reduce(sum, combine);
   } else {
-    return block.scan_lanes(value, combine).total;
+    return warp.scan_lanes(sum, combine).total;
   }
 }
 
-/// Posts a block's sum and returns that of the blocks before it: those of the earlier rows, and of its own.
+/// From each warp's own sum to that of all warps before it. The block's first warp posts the block's sum and waits for
+/// its row, while the second waits for the rows before. If the scan `continues`, the launch before left its total.
 template <class Combine>
-__device__ int64_t sum_before(scan_workspace* at, uint64_t launch, int64_t sum, Combine combine) {
-  unsigned const row = blockIdx.x / scan_row;
-  unsigned const column = blockIdx.x % scan_row;
-  auto const sum_of = [&](posted_sum const* sums, unsigned n) {
-    return n == 0 ? 0 : detail::in_order(threadIdx.x < n ? await(sums[threadIdx.x], launch) : 0, combine);
-  };
-  if (threadIdx.x == 0) post(at->block_sums[blockIdx.x], sum, launch);
-  int64_t const in_row = sum_of(at->block_sums + row * scan_row, column);
-  if (threadIdx.x == 0 && column == scan_row - 1) post(at->row_sums[row], combine(in_row, sum), launch);
-  return combine(sum_of(at->row_sums, row), in_row);
+__device__ int64_t sum_before(scan_workspace* at, uint64_t launch, bool continues, unsigned mine, int64_t sum,
+                              Combine combine) {
+  __shared__ int64_t sums[block_warps + 1];
+  __shared__ int64_t earlier_rows;
+  auto const row = static_cast<int>(blockIdx.x / scan_row);
+  auto const column = static_cast<int>(blockIdx.x % scan_row);
+  int const lane = warp.rank();
+  if (lane == 0) sums[mine + 1] = sum;
+  block.sync();
+  if (mine == 0) {
+    auto const in_block = warp.scan_lanes(lane > 0 && lane <= block_warps ? sums[lane] : 0, combine);
+    if (lane == 0) post(at->block_sums[blockIdx.x], in_block.total, launch);
+    int64_t const in_row = detail::await_sums(at->block_sums + row * scan_row, column, launch, combine);
+    if (lane == 0 && column == scan_row - 1) post(at->row_sums[row], combine(in_row, in_block.total), launch);
+    if (lane < block_warps) sums[lane] = combine(in_row, in_block.inclusive);
+  } else if (mine == 1) {
+    int64_t const rows = detail::await_sums(at->row_sums, row, launch, combine);
+    if (lane == 0) earlier_rows = combine(continues ? at->totals[(launch - 1) % 2] : 0, rows);
+  }
+  block.sync();
+  return combine(earlier_rows, sums[mine]);
 }
 
 /// Scans the items from `base` on, `per_warp` to a warp. If `base` is not 0, the launch before scanned those before it.
@@ -83,24 +109,13 @@ __global__ void __launch_bounds__(block_threads, resident(blocks_per_multiproces
   scan_part part{detail::min(first, n), detail::min(first + per_warp, n), 0, 0,
                  first + per_warp >= n && (first < n || first == 0)};
 
-  int64_t* const sums = shared_array<int64_t, block_warps>();
   int64_t const sum = job.measure(warp, part.first, part.last, shared);
-  if (warp.rank() == 0) sums[mine] = sum;
-  block.sync();
-  int64_t in_block = 0;
-  BITSPAN_UNROLL
-  for (unsigned other = 0; other < block_warps; ++other) {
-    if (other == mine) part.before = in_block;
-    in_block = combine(in_block, sums[other]);
-  }
-  int64_t const earlier =
-      combine(base == 0 ? 0 : at->totals[(launch - 1) % 2], detail::sum_before(at, launch, in_block, combine));
-  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) {  // Every block has posted, and so has read `launches`.
-    at->totals[launch % 2] = combine(earlier, in_block);
-    at->launches = launch;
-  }
-  part.before = combine(earlier, part.before);
+  part.before = detail::sum_before(at, launch, base != 0, mine, sum, combine);
   part.after = combine(part.before, sum);
+  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == block_threads - 1) {
+    at->totals[launch % 2] = part.after;
+    at->launches = launch;  // Every block has posted its sum, and so has read this.
+  }
   Result const value = job.emit(warp, part, shared);
   if (job.answers(part) && warp.rank() == 0) detail::deliver(result, value);
 }

@@ -55,9 +55,9 @@ __device__ void run_by_block(Job const& job, int64_t index) {
 }
 
 /// With no `limit` no launch follows, so each warp may leave one long item for its block to do at the end.
-template <class Job>
-__global__ void __launch_bounds__(block_threads, resident(Job::stage_words > 0 ? 5 : 6))
-    segments_by_warps_kernel(int64_t n, int per_warp, int64_t limit, Job const __grid_constant__ job,
+template <class Job, bool Together>
+__global__ void __launch_bounds__(block_threads, resident(Together ? 5 : 6))
+    segments_by_warps_kernel(int64_t n, int64_t turns, int per_warp, int64_t limit, Job const __grid_constant__ job,
                              queue_workspace* at) {
   assume_block_shape();
   __shared__ long long left[block_warps];
@@ -67,17 +67,23 @@ __global__ void __launch_bounds__(block_threads, resident(Job::stage_words > 0 ?
   bool has_left = false;
   auto const lanes = grid_lanes();
   BITSPAN_KEEP_LOOP
-  for (int64_t first = int64_t{lanes.rank / 32} * per_warp; first < n; first += int64_t{lanes.size / 32} * per_warp) {
+  for (int64_t turn = lanes.rank / 32; turn < turns; turn += lanes.size / 32) {
+    // From the end, which a fill just before has left in the cache.
+    int64_t const first = (turns - 1 - turn) * per_warp;
     auto const count = static_cast<int>(detail::min<int64_t>(per_warp, n - first));
-    detail::segments_by_warp(warp, first, count, job, detail::stage_of_warp<Job>(threadIdx.x / 32),
-                             [&](int64_t i, int64_t size) {
-                               if (detail::defer(job, at, limit, i, size)) return true;
-                               bool const leaves = limit == no_limit && size > warp_segment_limit &&
-                                                   atomicCAS(reinterpret_cast<unsigned long long*>(mine), ~0ULL,
-                                                             static_cast<unsigned long long>(i)) == ~0ULL;
-                               has_left |= leaves;
-                               return leaves;
-                             });
+    auto const put_off = [&](int64_t i, int64_t size) {
+      if (detail::defer(job, at, limit, i, size)) return true;
+      bool const leaves =
+          limit == no_limit && size > warp_segment_limit &&
+          atomicCAS(reinterpret_cast<unsigned long long*>(mine), ~0ULL, static_cast<unsigned long long>(i)) == ~0ULL;
+      has_left |= leaves;
+      return leaves;
+    };
+    if constexpr (Together) {
+      detail::segments_together(warp, first, count, job, detail::stage_of_warp<Job>(threadIdx.x / 32), put_off);
+    } else {
+      detail::segments_step(warp, first, count, job, put_off);
+    }
   }
   if (limit != no_limit || !block.any_lane(has_left)) return;
   for (long long const index : left) {

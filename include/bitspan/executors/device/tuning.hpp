@@ -48,15 +48,16 @@ inline constexpr int64_t block_segment_limit = int64_t{1} << 20;
 /// Up to this many segments, each can have a grid's worth of blocks.
 inline constexpr int few_segments = 8;
 
-/// How many neighbouring segments each warp takes at a time: enough bits to pay for its set-up, if warps are plenty.
-template <class Job>
+/// How many segments each warp takes at a time, one to a lane: enough bits to pay for its set-up, if warps are plenty.
 constexpr int segments_per_warp(int64_t n, int64_t average, int64_t multiprocessors) {
-  int64_t const spread = n / (multiprocessors * 64);
-  if (Job::most_together > 0 && spread > 1) {
-    int64_t const fitting = detail::min<int64_t>(15'000 / (average + 1), detail::max<int64_t>(spread, 32));
-    return static_cast<int>(detail::clamp<int64_t>(fitting, 1, Job::most_together));
-  }
-  return static_cast<int>(detail::clamp<int64_t>(detail::max(spread, 4096 / (average + 1)), 1, 32));
+  return static_cast<int>(detail::clamp<int64_t>(detail::max(n / (multiprocessors * 64), 4096 / (average + 1)), 1, 32));
+}
+
+/// The same if it takes them together: as many as will most often fit in a window. If that leaves too few warps to fill
+/// the GPU it is 0, since a lane for each segment is then done sooner.
+constexpr int segments_to_take_together(int64_t n, int64_t average, int64_t multiprocessors) {
+  int64_t const fitting = detail::min<int64_t>(together_bits * 9 / 10 / (average + 1), most_together);
+  return n >= fitting * multiprocessors * 8 ? static_cast<int>(fitting) : 0;
 }
 
 /// For segments that get a block each. With few of them, each needs many threads to fill the GPU.
