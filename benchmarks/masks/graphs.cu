@@ -27,16 +27,20 @@ void graphs(harness const& timer) {
   auto const run = [&](char const* name, call const& ours, std::function<int64_t()> const& errors) {
     timer.run(n, {name, n / 8, 0, ours, errors, {}, true});
   };
-  run("graph_indices", [&](int turn) { bitspan::to_indices(gpu, in.view(turn), at); },
+  run(
+      "graph_indices", [&](int turn) { bitspan::to_indices(gpu, in.view(turn), at); },
       [&] { return wrong_indices(first, at.first(kept)); });
   auto const not_kept = [=] __device__(int64_t i) { return out[i] != values[at[i]]; };
-  run("graph_compact", [&](int turn) { bitspan::compact(gpu, in.view(turn), values, out); },
+  run(
+      "graph_compact", [&](int turn) { bitspan::compact(gpu, in.view(turn), values, out); },
       [&] { return tally(kept, not_kept); });
   auto const compacted = [=] __device__(int64_t i) { return i < kept && bit(from, at[i]); };
-  run("graph_compact_bits", [&](int turn) { bitspan::compact(gpu, in.view(turn), others.view(turn, 7), to); },
+  run(
+      "graph_compact_bits", [&](int turn) { bitspan::compact(gpu, in.view(turn), others.view(turn, 7), to); },
       [&] { return wrong_bits(to, compacted); });
   auto const not_filled = [=] __device__(int64_t i) { return !bit(first, i) && out[i] != -1; };
-  run("graph_fill_where_clear", [&](int turn) { bitspan::fill_where_clear(gpu, in.view(turn), out, -1); },
+  run(
+      "graph_fill_where_clear", [&](int turn) { bitspan::fill_where_clear(gpu, in.view(turn), out, -1); },
       [&] { return tally(n, not_filled); });
 }
 

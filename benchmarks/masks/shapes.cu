@@ -60,16 +60,17 @@ struct selection {
   /// The bytes of the sectors that hold a selected value of this many bits.
   int64_t sector_bytes(int64_t bits) const {
     return 32 * tally(kept, [bits, at = at()] __device__(int64_t i) {
-      auto const last_sector = [&](int64_t k) { return ((at[k] + int64_t{1}) * bits - 1) / 256; };
-      return last_sector(i) - max(at[i] * bits / 256 - 1, i == 0 ? int64_t{-1} : last_sector(i - 1));
-    });
+             auto const last_sector = [&](int64_t k) { return ((at[k] + int64_t{1}) * bits - 1) / 256; };
+             return last_sector(i) - max(at[i] * bits / 256 - 1, i == 0 ? int64_t{-1} : last_sector(i - 1));
+           });
   }
 };
 
 template <class T>
 __device__ bool differ(T const& a, T const& b) {
   bool any = false;
-  for (size_t i = 0; i < sizeof(T); ++i) any |= reinterpret_cast<char const*>(&a)[i] != reinterpret_cast<char const*>(&b)[i];
+  for (size_t i = 0; i < sizeof(T); ++i)
+    any |= reinterpret_cast<char const*>(&a)[i] != reinterpret_cast<char const*>(&b)[i];
   return any;
 }
 
@@ -103,9 +104,10 @@ void move_bits(shares& cases, selection const& mask, masks const& others, span<u
   auto const from = others.view(0, 0);
   bit_span const to{reinterpret_cast<uint32_t*>(room.data()), 0, n};
   auto const compacted = [=] __device__(int64_t i) { return bit(from, at[i]); };
-  cases.run({"compact_bits_" + mask.name, n / 8 + mask.sector_bytes(1), kept / 8,
-             [&](int turn) { return bitspan::compact(gpu, mask.in.view(turn), others.view(turn, 0), to.slice(0, kept)); },
-             [&] { return wrong_bits(to.slice(0, kept), compacted); }});
+  cases.run(
+      {"compact_bits_" + mask.name, n / 8 + mask.sector_bytes(1), kept / 8,
+       [&](int turn) { return bitspan::compact(gpu, mask.in.view(turn), others.view(turn, 0), to.slice(0, kept)); },
+       [&] { return wrong_bits(to.slice(0, kept), compacted); }});
   auto const put_back = [=] __device__(int64_t i) { return bit(to, at[i]); };
   cases.run({"expand_bits_" + mask.name, n / 8 + kept / 8, n / 8,
              [&](int turn) { return bitspan::expand(gpu, mask.in.view(turn), others.view(turn, 0), to); },
@@ -170,10 +172,10 @@ void queries(harness const& timer, selection const& mask, span<uint64_t> room) {
   };
   auto const probe = [=] __device__(int64_t i) { out[i] = bits[below(i, n)]; };
   auto const rank = [=] __device__(int64_t i) { out[i] = static_cast<int32_t>(index.rank(below(i, n))); };
-  auto const select = [=] __device__(int64_t i) { out[i] = static_cast<int32_t>(index.select(below(i, at.ssize())).value_or(-1)); };
-  auto const wrong_rank = [=] __device__(int64_t i) {
-    return out[i] != bitspan::lower_bound(at, below(i, n)).value_or(at.ssize());
-  };
+  auto const select = [=]
+      __device__(int64_t i) { out[i] = static_cast<int32_t>(index.select(below(i, at.ssize())).value_or(-1)); };
+  auto const wrong_rank = [=]
+      __device__(int64_t i) { return out[i] != bitspan::lower_bound(at, below(i, n)).value_or(at.ssize()); };
   auto const wrong_select = [=] __device__(int64_t i) { return out[i] != at[below(i, at.ssize())]; };
   timer.run(n, {"shape_query_rank_" + mask.name, 32 * asked, 4 * asked, [&](int) { gpu.for_each(asked, rank); },
                 [&] { return tally(asked, wrong_rank); }, [&](int) { gpu.for_each(asked, probe); }});

@@ -39,8 +39,12 @@ int64_t sweep_lines(Source source, Out out, int64_t first, int64_t words) {
   int64_t lines = 0;
   if constexpr (stl::is_same_v<unit_of<Source, Access>, cpu_vector>) {
     if (words >= 64) {  // On fewer, aligning does not pay.
-      uint64_t address = detail::origin(source);
-      if constexpr (is_view<Out>) address = detail::bit_address(out);
+      uint64_t address = 0;
+      if constexpr (is_view<Out>) {
+        address = detail::bit_address(out);
+      } else {
+        address = detail::origin(source);
+      }
       lead = static_cast<int64_t>((0 - address - static_cast<uint64_t>(first)) % 512 / 64);
     }
     lines = (words - lead) >> 3;

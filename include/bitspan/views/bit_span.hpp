@@ -8,8 +8,15 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 /// The `Word` of a view of these elements. An untyped buffer, such as `rmm::device_buffer`, is bytes.
-template <class Element, class Word = stl::conditional_t<stl::is_void_v<Element>, uint8_t, word_for<Element>>>
-using viewed_word = stl::conditional_t<stl::is_const_v<Element>, Word const, Word>;
+/// It is a class because nvcc writes a nested alias out wrongly where a generic lambda names a deduced type.
+template <class Element>
+struct viewed {
+  using word = stl::conditional_t<stl::is_void_v<Element>, uint8_t, word_for<Element>>;
+  using type = stl::conditional_t<stl::is_const_v<Element>, word const, word>;
+};
+
+template <class Element>
+using viewed_word = typename viewed<Element>::type;
 
 template <class Element>
 BITSPAN_HOST_DEVICE constexpr viewed_word<Element>* words_at(Element* elements) {

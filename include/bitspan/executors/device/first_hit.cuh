@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(block_threads, resident(blocks_per_multiproces
     if (first + threadIdx.x < n) hit = job.template probe<gpu_access>(first + threadIdx.x);
     if (block.any_lane(hit != no_limit || ~best < static_cast<uint64_t>(job.lowest_hit(first + lanes.size)))) break;
   }
-  if (!leaves) hit = block.all_reduce(hit, minimum{});
+  if (!leaves && first < n) hit = block.all_reduce(hit, minimum{});
 
   bool must_repeat = false;
   if (threadIdx.x == 0) {
