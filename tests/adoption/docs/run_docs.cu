@@ -84,6 +84,30 @@ void mistakes_on_gpu(device const& gpu) {
   expect_error("device memory given to the host executor", [&] { fill(bitspan::host, mask, true); });
 }
 
+void expressions(device const& gpu) {
+  bools const has_age = random_bools(rows);
+  bools const has_balance = random_bools(rows);
+  std::vector<int> ids, ages, expected;
+  std::vector<float> balances;
+  double sum = 0;
+  int64_t runs = 0;
+  for (int i = 0; i < rows; ++i) {
+    ids.push_back(i), ages.push_back(i % 97), balances.push_back(static_cast<float>(i % 11 - 5));
+    if ((has_age[i] && ages[i] >= 18 && ages[i] < 65) || (has_balance[i] && balances[i] >= 0)) expected.push_back(i);
+    if (has_balance[i] && !has_age[i]) sum += balances[i];
+    runs += has_age[i] && (i == 0 || !has_age[i - 1]);
+  }
+  thrust::device_vector<int> const id{ids}, age{ages};
+  thrust::device_vector<float> const values{balances};
+  device_mask<> const valid[] = {upload(gpu, has_age), upload(gpu, has_balance)};
+  nullable<float> const balance{values, valid[1].bits()};
+  thrust::device_vector<int> out(rows);
+  out.resize(select_ids(gpu, id, {age, valid[0].bits()}, balance, out));
+  expect(download(out) == expected, "select_ids");
+  expect(total(gpu, balance, valid[0].bits()) == sum, "total");
+  expect(docs_api::count_runs(gpu, valid[0].bits()) == runs, "count_runs");
+}
+
 void valid_if(device const& gpu) {
   bools const expected = random_bools(rows);
   std::vector<float> floats;
@@ -203,7 +227,8 @@ int main(int argc, char** argv) try {
   }
   if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) return 77;
   device const gpu{cudaStreamPerThread};
-  for (auto const test : {mistakes_on_gpu, valid_if, fragments, graph, filtering, decoding, huge_filter}) test(gpu);
+  for (auto const test : {mistakes_on_gpu, expressions, valid_if, fragments, graph, filtering, decoding, huge_filter})
+    test(gpu);
   docs_over_reads::test_the_edges();
   std::puts("The docs' functions gave the right results.");
   return 0;
