@@ -147,7 +147,7 @@ void require_moves_of_triples(Scenario& s) {
 TEMPLATE_LIST_TEST_CASE("compact and expand of values of 3 and 12 bytes", "[selections]", each_executor) {
   for_each_scenario<TestType>([](auto& s) {
     require_moves_of_triples<uint8_t>(s);
-    require_moves_of_triples<int32_t>(s);
+    if (s.size <= 2'900'000) require_moves_of_triples<int32_t>(s);  // More would not fit in an arena.
   });
 }
 

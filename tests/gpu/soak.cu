@@ -124,7 +124,11 @@ struct soak_job {
         results{expected},
         count{ones(bits_of(words.fetch(nullptr)))} {
     auto const on_host = std::tuple{words.fetch(nullptr), map.fetch(nullptr), offsets.fetch(nullptr)};
-    every_verb(host, std::get<0>(on_host), std::get<1>(on_host), std::get<2>(on_host), {expected});
+    // A rank index follows its mask's place in 64 bytes, so the oracle's words must be aligned as the GPU's are.
+    std::vector<uint32_t> room(words.view().size() + 16);
+    auto const aligned = span{room}.subspan((0 - reinterpret_cast<uintptr_t>(room.data())) % 64 / 4, room.size() - 16);
+    std::copy(std::get<0>(on_host).begin(), std::get<0>(on_host).end(), aligned.begin());
+    every_verb(host, aligned, std::get<1>(on_host), std::get<2>(on_host), {expected});
   }
 
   gpu_array<uint32_t> words;
