@@ -1,9 +1,10 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(bench_masks masks/baselines.cu masks/batches.cu masks/expressions.cu masks/graphs.cu masks/groups.cu masks/harness.cpp masks/main.cpp
-  masks/selections.cu masks/shapes.cu masks/sweeps.cu)
+add_executable(bench_masks masks/baselines.cu masks/batches.cu masks/expressions.cu masks/graphs.cu masks/groups.cu
+  masks/harness.cpp masks/main.cpp masks/selections.cu masks/shapes.cu masks/sweeps.cu)
 target_link_libraries(bench_masks PRIVATE bitspan::bitspan CLI11::CLI11)
 target_compile_options(bench_masks PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+set_property(TARGET bench_masks PROPERTY EXCLUDE_FROM_ALL ${BITSPAN_BUILD_TESTS}) # It would add minutes to `./dev test`.
 
 find_package(Arrow CONFIG QUIET)
 if(Arrow_FOUND)

@@ -138,8 +138,8 @@ BITSPAN_HOST_DEVICE auto transform_list(On const& on, bit_span<Word> out, Op con
 /// `out = op(in...)`. With a container of bit_spans as its one input, `out = op(...op(list[0], list[1])...,
 /// list[n-1])`. `op` takes and returns words of `out`'s type, and must treat every bit alike.
 template <class On, class Out, class Op, class In, class... Others, detail::if_executor<On> = 0>
-BITSPAN_ON_CPU(flatten)
-BITSPAN_HOST_DEVICE auto transform(On const& on, Out&& out, Op const& op, In const& in, Others const&... others) {
+BITSPAN_FLATTEN BITSPAN_HOST_DEVICE auto transform(On const& on, Out&& out, Op const& op, In const& in,
+                                                   Others const&... others) {
   auto to = detail::output(on, out);
   auto const on_words = detail::word_op<typename decltype(to)::word_type>(on, op);
   if constexpr (detail::is_mask<In const> || sizeof...(Others) > 0) {

@@ -61,8 +61,8 @@ BITSPAN_HOST_DEVICE auto cut_for(Source const& source, uint64_t address) {
 
 /// Returns how many set bits this lane saw, if it `Counts`. `Inside` is the lanes' access, and may know more.
 template <bool Counts, class Inside, class Lanes, class Source, class Out, int EdgeBits>
-BITSPAN_ON_CPU(flatten)
-BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Source const& source, Out out, cut<EdgeBits> const& pieces) {
+BITSPAN_FLATTEN BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Source const& source, Out out,
+                                                  cut<EdgeBits> const& pieces) {
   using Access = typename Lanes::access;
   using Word = unsigned_of_size<EdgeBits / 8>;
   int64_t sum = 0;

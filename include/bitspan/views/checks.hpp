@@ -32,6 +32,13 @@
 #define BITSPAN_ON_CPU(...) __attribute__((__VA_ARGS__))
 #endif
 
+// Inlines all that a function calls on a CPU. With the checks, that would take a compiler ten times as long.
+#if BITSPAN_CHECKED
+#define BITSPAN_FLATTEN
+#else
+#define BITSPAN_FLATTEN BITSPAN_ON_CPU(flatten)
+#endif
+
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
