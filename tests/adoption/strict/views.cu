@@ -2,9 +2,9 @@
 //
 // The words and the views alone. They stay quick to compile, and need no option under NVRTC.
 #include <bitspan/bit_span.hpp>
-#include <bitspan/offsets.hpp>
-#include <bitspan/set_bits.hpp>
-#include <bitspan/span_2d.hpp>
+#include <bitspan/views/offsets.hpp>
+#include <bitspan/views/set_bits.hpp>
+#include <bitspan/views/span_2d.hpp>
 
 #if defined(CCCL_VERSION) && !defined(__CUDACC_RTC__)
 #error "A view header includes CCCL, which adds over a second to a compile"

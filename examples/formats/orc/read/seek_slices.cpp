@@ -11,7 +11,7 @@ namespace {
 template <class Group>
 BITSPAN_HOST_DEVICE run_input skip_values(Group group, chunk_input const& chunk, coding how, run_input input,
                                           int64_t count) {
-  if (how != coding::raw) return skip_runs(input, how, chunk.is_version_2, count);
+  if (how != coding::raw) return skip_runs(group, input, how, chunk.is_version_2, count);
   if (chunk.kind == type_kind::decimal) return skip_varints(group, input, count);
   return skip_bytes(input, count * (chunk.kind == type_kind::float32 ? 4 : chunk.kind == type_kind::float64 ? 8 : 1));
 }
@@ -35,7 +35,7 @@ BITSPAN_HOST_DEVICE void seek_stream(Group group, level const& at, level_field f
   run_input input = stream_of(cut.begin);
   for (int64_t slice = cut.begin + 1; slice < cut.end; ++slice) {
     if (is_present) {
-      input = skip_runs(input, coding::bits, false, field.rows_in(at.pass, slice - 1).stored);
+      input = skip_runs(group, input, coding::bits, false, field.rows_in(at.pass, slice - 1).stored);
     } else {
       int64_t const count = is_characters ? sizes[slice - 1].inner : sizes[slice - 1].valid;
       input = skip_values(group, chunk, streams.items[is_second ? 1 : 0].how, input, count);

@@ -8,8 +8,9 @@
 
 namespace formats::orc {
 
-/// Follows the headers alone.
-BITSPAN_HOST_DEVICE inline run_input skip_runs(run_input input, coding how, bool is_version_2, int64_t count) {
+/// Each lane follows the headers alone.
+template <class Group>
+BITSPAN_HOST_DEVICE run_input skip_runs(Group group, run_input input, coding how, bool is_version_2, int64_t count) {
   if (how == coding::bits) {
     input.bit += static_cast<int32_t>(bitspan::intra_word_index<uint8_t>(count));
     count = bitspan::word_index<uint8_t>(count) + bitspan::word_index<uint8_t>(input.bit);
@@ -19,7 +20,7 @@ BITSPAN_HOST_DEVICE inline run_input skip_runs(run_input input, coding how, bool
   byte_cursor in{input.bytes};
   for (int64_t left = input.skip + count; left > 0;) {
     bytes_view const here = in.rest();
-    run_sink<bitspan::host_executor, decltype(ignore)> run{{}, 0, 0, ignore};
+    run_sink<decltype(group.alone()), decltype(ignore)> run{group.alone(), 0, 0, ignore};
     if (how == coding::bits || how == coding::bytes) {
       decode_byte_run(in, run);
     } else {
