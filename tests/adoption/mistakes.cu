@@ -11,10 +11,6 @@ struct only_on_host {
   bool operator()(int64_t i) const { return i > 0; }
 };
 
-struct only_on_gpu {
-  __device__ bool operator()(int64_t i) const { return i > 0; }
-};
-
 struct fraction {
   __host__ __device__ double operator()(int64_t) const { return 0.5; }
 };
@@ -53,8 +49,8 @@ void use(device const& gpu, bit_span<uint32_t const> in, bit_span<uint32_t> out,
   bit_span<uint32_t const> const dangling{std::vector<uint32_t>(4), 0, 100};
 #elif MISTAKE == 14  // bitspan: the values and the destination have different element types
   compact(gpu, in, on_gpu, device_span<float>{});
-#elif MISTAKE == 16  // calling a __device__ function.*only_on_gpu
-  pack_if(host, out, only_on_gpu{});
+#elif MISTAKE == 16  // bitspan: a __device__ lambda was given to the host executor
+  pack_if(host, out, [] __device__(int64_t i) -> bool { return i > 0; });
 #elif MISTAKE == 17  // bitspan: this call works on integers, but the callable returns a floating-point value
   gpu.sum(10, fraction{});
 #elif MISTAKE == 18  // bitspan: this call works on integers

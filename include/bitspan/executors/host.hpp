@@ -6,11 +6,39 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Calls a user's function from host code, which makes a `__device__` one a compile error.
+#if defined(__NVCC__) && !defined(__CUDACC_RTC__)
+/// In a template, nvcc lets host code call a `__device__` member, and gives it a body that only calls `exit(1)`. While
+/// one of these lives, an exit says so. Compilers drop the stores around a function that they can see does not exit.
+struct explains_exit {
+  enum class place : uint8_t { outside, inside };
+  static inline thread_local place thread_is = place::outside;
+  static inline struct reporter {
+    ~reporter() {
+      if (thread_is == place::inside)
+        std::fputs("bitspan: a callable given to host ended the process, as a __device__ one does\n", stderr);
+    }
+  } at_exit;
+
+  explains_exit() { thread_is = place::inside; }
+  ~explains_exit() { thread_is = place::outside; }
+};
+
+template <class F>
+inline constexpr bool is_device_lambda = __nv_is_extended_device_lambda_closure_type(F);
+#else
+struct explains_exit {};
+
+template <class F>
+inline constexpr bool is_device_lambda = false;
+#endif
+
+/// Calls a user's function from host code, where a `__device__` one does not compile, or stops with a message.
 struct calls_on_cpu {
   template <class Result, class F, class... Arguments>
   static Result call(F const& f, Arguments&&... arguments) {
+    static_assert(!is_device_lambda<F>, "bitspan: a __device__ lambda was given to the host executor");
     static_assert(keeps_fractions<decltype(f(arguments...)), Result>());
+    [[maybe_unused]] explains_exit const guard{};
     return static_cast<Result>(f(arguments...));
   }
   template <class Result, class T>
@@ -19,6 +47,7 @@ struct calls_on_cpu {
   }
   template <class Source>
   static uint64_t word_of(Source const& source, int64_t position) {
+    [[maybe_unused]] explains_exit const guard{};
     return source.word(position);
   }
 };

@@ -61,7 +61,7 @@ struct block_sum {
 template <class Finish>
 __device__ void arrive(block_sum* at, unsigned blocks, int64_t count, Finish const& finish) {
   if (blocks > 1) {
-    auto const mine = static_cast<unsigned long long>(block_sum::limit + count);
+    unsigned long long const mine = static_cast<uint64_t>(block_sum::limit + count);
     unsigned long long const all = atomicAdd(&at->word, mine) + mine;
     if (all / block_sum::limit != blocks) return;
     at->word = 0;

@@ -38,7 +38,7 @@ __device__ bool defer(Job const& job, queue_workspace* at, int64_t limit, int64_
   if (size <= limit) return false;
   auto const volatile& queued = at->size;
   if (index >= max_deferred && (queued & 0xFFFFFF) > max_deferred) return false;  // So its 24 bits cannot overflow.
-  auto const shares = static_cast<unsigned long long>(detail::min<int64_t>(size >> 14, (1 << 20) - 1) + 1);
+  auto const shares = static_cast<unsigned long long>(detail::min<int64_t>(size >> 14, (1 << 20) - 1)) + 1;
   unsigned long long const before = atomicAdd(&at->size, shares << 24 | 1);
   auto const place = static_cast<int>(before & 0xFFFFFF);
   if (place <= max_deferred) at->deferred[place] = {index, static_cast<int64_t>(before >> 24)};

@@ -18,7 +18,7 @@ class submission {
     // A call that failed between two launches may have left its counters half way.
     bool const failed = std::uncaught_exceptions() > exceptions_;
     for (scratch* const piece : borrowed_) {
-      if (piece == nullptr) break;
+      if (piece == nullptr || pool_ == nullptr) break;
       piece->needs_zeros |= failed;
       bool const is_pending = graph_ == nullptr && !has_waited_ && piece->last_use != nullptr;
       if (is_pending && cudaEventRecord(piece->last_use, stream_) != cudaSuccess) continue;  // Its end is unknown.
