@@ -78,13 +78,15 @@ using if_integers =
 /// The first of some ascending integers that is at least `value`.
 template <class Sorted, class Value, detail::if_integers<Sorted, Value> = 0>
 BITSPAN_HOST_DEVICE constexpr maybe_index lower_bound(Sorted const& sorted, Value value) {
-  return detail::first_not(sorted, [value](auto element) { return detail::is_less(element, +value); });
+  return detail::first_not(
+      sorted, [value](detail::element_of<Sorted const> element) { return detail::is_less(element, +value); });
 }
 
 /// The first of some ascending integers that is above `value`.
 template <class Sorted, class Value, detail::if_integers<Sorted, Value> = 0>
 BITSPAN_HOST_DEVICE constexpr maybe_index upper_bound(Sorted const& sorted, Value value) {
-  return detail::first_not(sorted, [value](auto element) { return !detail::is_less(+value, element); });
+  return detail::first_not(
+      sorted, [value](detail::element_of<Sorted const> element) { return !detail::is_less(+value, element); });
 }
 
 /// The segment `i` with `offsets[i] <= position < offsets[i + 1]`. That holds for any result, even if the offsets
