@@ -19,6 +19,7 @@ dependencies:
   - zlib
   - zstd
   # Other readers and writers, as oracles and baselines
+  - croaring
   - libarrow
   - orc
   - python 3.12.*
@@ -26,6 +27,10 @@ dependencies:
   - pyarrow
   - pytest
   - python-duckdb
+  # Proofs and the Python package
+  - pip
+  - scikit-build-core
+  - z3-solver
   # Linters
   - clang-22
   - clang-format 22.*

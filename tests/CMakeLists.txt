@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
 
 # These are compiled here for the CPU, and in gpu/ for the GPU. A file's tag is its name.
-set(algorithms ranges sweeps conversions searches selections segments batches expressions reductions known_faults huge)
+set(algorithms ranges sweeps conversions searches selections segments batches expressions reductions
+  fields matrices roaring tables tokens known_faults huge)
 list(TRANSFORM algorithms REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/algorithms/\\1.cpp" OUTPUT_VARIABLE algorithm_files)
 
 add_executable(host_tests ${algorithm_files})

@@ -113,6 +113,15 @@ class masks {
   std::vector<array<uint64_t>> buffers_;
 };
 
+/// `n` bits from bit 0, each set with this chance in 1,000.
+inline array<uint32_t> words_of_density(int64_t n, uint64_t per_mille) {
+  return tabulate<uint32_t>((n + 31) / 32, [=] __device__(int64_t word) {
+    uint32_t bits = 0;
+    for (int i = 0; i < 32; ++i) bits |= uint32_t{hash(32 * word + i) % 1000 < per_mille} << i;
+    return bits;
+  });
+}
+
 inline array<int32_t> random_values(int64_t n) {
   return tabulate<int32_t>(n, [] __device__(int64_t i) { return hash(i); });
 }

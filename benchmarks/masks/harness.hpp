@@ -87,5 +87,10 @@ void groups(harness const& timer, int64_t bits);
 /// These have sizes of their own.
 void graphs(harness const& timer);
 void shapes(harness const& timer);
+void tables(harness const& timer);
+void matrices(harness const& timer);
+void tokens(harness const& timer);
+void fields(harness const& timer);
+void roaring(harness const& timer);
 
 }  // namespace bench

@@ -32,6 +32,11 @@ int main(int argc, char** argv) try {
   }
   if (timer.wants("graph")) bench::graphs(timer);
   if (timer.wants("shape")) bench::shapes(timer);
+  if (timer.wants("table")) bench::tables(timer);
+  if (timer.wants("matrix")) bench::matrices(timer);
+  if (timer.wants("graph_token")) bench::tokens(timer);
+  if (timer.wants("packed")) bench::fields(timer);
+  if (timer.wants("roaring")) bench::roaring(timer);
 } catch (std::exception const& error) {
   std::fprintf(stderr, "bench_masks: %s\n", error.what());
   return 1;

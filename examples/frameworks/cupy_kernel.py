@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+import bitspan
 import cupy as cp
 import numpy as np
 
-HERE = Path(__file__).resolve().parent
 kernel = cp.RawKernel(
-    (HERE / "cupy_kernel.cu").read_text(),
+    Path(__file__).with_suffix(".cu").read_text(),
     "mark_numbers",
-    options=("-std=c++17", f"-I{HERE.parents[1] / 'include'}"),
+    options=("-std=c++17", f"-I{bitspan.get_include()}"),
 )
 
 rows, columns = 300, 1001

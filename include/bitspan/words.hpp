@@ -187,8 +187,10 @@ BITSPAN_HOST_DEVICE constexpr size_t bitmask_allocation_size_bytes(Index bits, s
 /// The low `n` bits set, for `n` from 0 to the word's width inclusive.
 template <class Word = bitmask_type, class Index>
 BITSPAN_HOST_DEVICE constexpr Word set_least_significant_bits(Index n) {
+  // NOLINTBEGIN(clang-analyzer-core.BitwiseShift): `./dev prove` shows that no `placement` has a negative count.
   return n >= static_cast<Index>(detail::width<Word>) ? static_cast<Word>(~Word{0})
                                                       : static_cast<Word>((Word{1} << n) - 1);
+  // NOLINTEND(clang-analyzer-core.BitwiseShift)
 }
 
 /// The high `n` bits set, for `n` from 0 to the word's width inclusive.

@@ -40,7 +40,8 @@ if(BITSPAN_BUILD_EXAMPLES)
   adoption_test(graph_example graph_example)
   set_property(TEST adoption.graph_example PROPERTY SKIP_RETURN_CODE 77)
 endif()
-if(BITSPAN_BUILD_FORMATS) # Its tests need pyarrow too.
+if(BITSPAN_BUILD_FORMATS) # These need the Python packages of environment.yml too.
   find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)
   adoption_test(arrow_example ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/examples/frameworks/arrow_slice.py)
+  adoption_test(pip ${CMAKE_COMMAND} -E env PYTHON=${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/routes.sh pip)
 endif()

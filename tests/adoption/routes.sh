@@ -54,6 +54,18 @@ fetch() {
   consume -DROUTE=fetch -DWITH_CUDA=ON -DBITSPAN_SOURCE="file://$work/repository"
 }
 
+# PYTHON has scikit-build-core. The package is built from a copy, and used when that is gone.
+pip() {
+  mkdir checkout
+  cp -r "$root"/{CMakeLists.txt,LICENSE,README.md,cmake,include,pyproject.toml,python} checkout
+  "$PYTHON" -m pip install --quiet --no-index --no-build-isolation --target site ./checkout
+  rm -r checkout
+  ask() { PYTHONPATH=site "$PYTHON" -c "import bitspan; print(bitspan.$1())"; }
+  [ -d "site/bitspan-$VERSION.dist-info" ]
+  diff -r "$root/include" "$(ask get_include)"
+  consume -DROUTE=package -Dbitspan_DIR="$(ask get_cmake_dir)"
+}
+
 subdirectory() { consume -DROUTE=subdirectory -DWITH_CUDA=ON -DBITSPAN_SOURCE="$root"; }
 
 # Any attempt to find the toolkit or to enable CUDA fails.

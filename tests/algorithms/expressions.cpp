@@ -65,7 +65,7 @@ void require_stored_counted_and_listed(Scenario& s, modelled<Mask> const& in) {
   found.require_holds(positions_of(in.bits));
 }
 
-TEMPLATE_LIST_TEST_CASE("an expression on every executor", "[expressions]", each_executor) {
+TEST_ON_EACH_EXECUTOR("an expression on every executor", "[expressions]") {
   for_each_scenario<TestType>([](auto& s) { require_stored_counted_and_listed(s, with_values(s)); });
 }
 

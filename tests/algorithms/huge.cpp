@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "../support/roaring_model.hpp"
 #include "../support/scenarios.hpp"
 
 namespace test {
@@ -97,6 +98,36 @@ TEST_CASE("masks past 2^32 bits", "[huge]") {
   found.require_holds(multiples);
   REQUIRE(s.run(verb::reduce{}, a.bits, bools.view(), int64_t{0}, add{}) == length(multiples));
 #endif
+}
+
+TEST_CASE("Roaring, matrices, tables and fields past 2^32 bits", "[huge]") {
+  whole_processor s;
+  constexpr int64_t size = huge_mask::size;
+  std::vector<int64_t> const set{7, two_to_32 - 1, two_to_32, size - 1};
+  roaring_set members;
+  for (int64_t const position : set) members[position >> 16].push_back(static_cast<int>(position & 0xFFFF));
+  huge_mask const a{s, 13};
+  s.run(verb::from_roaring64{}, s.values(serialised64(members, s.random)).in(), a.bits);
+  auto const offsets = s.values(std::vector<int32_t>(2));
+  auto const found = s.values(std::vector<int64_t>(4));
+  REQUIRE(s.run(verb::to_csr{}, bitspan::bit_matrix{a.bits, 1, size}, offsets.out(), found.out()) == 4);
+  found.require_holds(set);
+
+  bitspan::bit_matrix const ends{a.bits, 2, 8, two_to_32 - 1};
+  auto const turned = s.output(16);
+  s.run(verb::transpose{}, ends, bitspan::bit_matrix{turned.out(), 8, 2});
+  turned.require_holds({0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0});
+
+  auto const kept = s.output(4);
+  std::vector const columns{bitspan::filtered_column::bits(a.bits, kept.out())};
+  REQUIRE(s.run(verb::compact_each{}, a.bits, s.list(columns)) == 4);
+  kept.require_holds({1, 1, 1, 1});
+
+  bitspan::packed_span const fields{a.bits, 62, size / 62};
+  auto const values = s.values(std::vector<uint64_t>(2));
+  s.run(verb::unpack{}, fields.slice(two_to_32 / 62 - 1, two_to_32 / 62 + 1), values.out());
+  values.require_holds({0, uint64_t{3} << (two_to_32 - 1) % 62});
+  REQUIRE(s.run(verb::find_last{}, bitspan::where(fields, bitspan::in_range{1, 128})).value() == two_to_32 / 62);
 }
 
 #ifdef __CUDACC__  // The CPU has one path for all sizes.

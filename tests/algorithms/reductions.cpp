@@ -25,7 +25,7 @@ struct widen {
   }
 };
 
-TEMPLATE_LIST_TEST_CASE("reduce to a type of the user's", "[reductions]", each_executor) {
+TEST_ON_EACH_EXECUTOR("reduce to a type of the user's", "[reductions]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input();
     auto const values = s.random.template values<int32_t>(s.size);

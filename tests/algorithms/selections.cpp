@@ -144,7 +144,7 @@ void require_moves_of_triples(Scenario& s) {
   spread.require_holds(expanded(in.bits, few));
 }
 
-TEMPLATE_LIST_TEST_CASE("compact and expand of values of 3 and 12 bytes", "[selections]", each_executor) {
+TEST_ON_EACH_EXECUTOR("compact and expand of values of 3 and 12 bytes", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
     require_moves_of_triples<uint8_t>(s);
     if (s.size <= 2'900'000) require_moves_of_triples<int32_t>(s);  // More would not fit in an arena.
@@ -195,40 +195,6 @@ TEST_ON_PROCESSORS("compact of bits clears a destination far longer than its mas
     auto const out = s.output(s.size + 3000);
     REQUIRE(s.run(verb::compact{}, in.in(), all.in(), out.out()) == ones(in.bits));
     out.require_holds(kept(in.bits, all.bits, model(s.size + 3000, 0)));
-  });
-}
-
-TEST_EVERYWHERE("fill_where_clear with one mask for all rows", "[selections]") {
-  for_each_scenario<TestType>([](auto& s) {
-    auto const in = s.input();
-    int64_t const rows = 1 + s.random.below(2);
-    int64_t const pitch = s.size + s.random.below(3);
-    auto values = s.random.template values<int32_t>((rows - 1) * pitch + s.size);
-    auto const out = s.values(values);
-    if (rows == 1) {
-      s.run(verb::fill_where_clear{}, in.in(), out.out(), -1);
-    } else {
-      s.run(verb::fill_where_clear{}, in.in(), bitspan::span_2d{out.out(), rows, s.size, pitch}, -1);
-    }
-    for (int64_t const i : positions_of(in.bits, false)) values[i] = values[(rows - 1) * pitch + i] = -1;
-    out.require_holds(values);
-  });
-}
-
-TEST_ON_PROCESSORS("fill_where_clear with a mask for each row", "[selections]") {
-  for_each_scenario<TestType>([](auto& s) {
-    int64_t const rows = s.random.below(6);
-    int64_t const columns = s.size / 4;
-    int64_t const words_per_row = (columns + 31) / 32 + s.random.below(2);
-    auto const words = s.random.template values<uint32_t>(rows * words_per_row);
-    auto const bits = bits_of(words);
-    auto const values = s.random.template values<int32_t>(rows * columns);
-    auto const out = s.values(values);
-    s.run(verb::fill_where_clear{}, bitspan::span_2d{s.values(words).in(), rows, words_per_row},
-          bitspan::span_2d{out.out(), rows, columns}, -1);
-    out.require_holds(tabulate<int32_t>(rows * columns, [&](int64_t i) {
-      return bits[i / columns * words_per_row * 32 + i % columns] ? values[i] : -1;
-    }));
   });
 }
 

@@ -22,17 +22,19 @@ function(add_gpu_tests program library)
 endfunction()
 
 add_gpu_tests(gpu_tests bitspan_checked)
-if(no_gpu AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  target_compile_options(gpu_tests PRIVATE -Ofc=max -Xcompiler=-O0) # Here it can only skip, and this is five times as quick.
-endif()
 add_stop_test(gpu_tests checked_index "index 16 is outside a size of 16")
 
-# The compiler makes other code without the checks. That build takes minutes, so by default it needs a GPU to run on.
+# The whole of these tests takes many minutes to build, so by default that needs a GPU to run them on.
 string(COMPARE EQUAL "${no_gpu}" 0 has_gpu)
-option(BITSPAN_TEST_UNCHECKED "Also build the GPU tests without the checks" ${has_gpu})
-if(BITSPAN_TEST_UNCHECKED)
+option(BITSPAN_FULL_GPU_TESTS "Build the GPU tests for every executor, optimised, with and without the checks" ${has_gpu})
+if(BITSPAN_FULL_GPU_TESTS)
   add_library(bitspan_unchecked INTERFACE)
   target_link_libraries(bitspan_unchecked INTERFACE bitspan::bitspan)
   target_compile_definitions(bitspan_unchecked INTERFACE BITSPAN_CHECKED=0)
   add_gpu_tests(gpu_tests_unchecked bitspan_unchecked)
+else()
+  target_compile_definitions(gpu_tests PRIVATE TEST_ONLY_SKIPS)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(gpu_tests PRIVATE -Ofc=max -Xcompiler=-O0)
+  endif()
 endif()

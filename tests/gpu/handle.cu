@@ -125,7 +125,8 @@ TEST_CASE("a handle outlives its stream, its copies and a move", "[handle]") {
   std::optional<device> second{std::move(first)};
   auto const async = second->async();
   second.reset();
-  device_mask mask{first, 100, true};  // NOLINT(bugprone-use-after-move)
+  auto const moved_from = first.async();  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  device_mask mask{device{moved_from.stream(), moved_from.allocator()}, 100, true};
   fill(async, mask.bits().slice(0, 10), false);
   REQUIRE(count(first, mask) == 90);
   mask = {};

@@ -95,4 +95,14 @@ TEST_CASE_METHOD(five_words, "a batch skips the bad items of a list in device me
   REQUIRE(counts.fetch(gpu.stream()) == std::vector<int64_t>{0, 16});
 }
 
+TEST_CASE_METHOD(five_words, "compact_each and transpose on a bad list in device memory", "[lists]") {
+  gpu_array const columns{
+      std::vector{filtered_column::bits(word(1, 31), word(2)), filtered_column::bits(word(1), word(4))}};
+  REQUIRE_THROWS_WITH(compact_each(gpu, word(0), columns.view()),
+                      ContainsSubstring("column 0 has 31 rows, but the mask has 32"));
+  compact_each(gpu.async(), word(0), columns.view());
+  transpose(gpu, list({word(0, 2), unreachable(), word(0, 3)}).view(), list({word(2, 2), word(3, 3)}).view());
+  REQUIRE(memory.fetch(gpu.stream()) == words{before[0], before[1], before[2], before[3] | 7, 0x0F0F});
+}
+
 }  // namespace test

@@ -21,7 +21,7 @@ __global__ void count_by_warp(bit_span<uint32_t> bits, int64_t* ones) { *ones = 
 __global__ void count_by_block(bit_span<uint32_t> bits, int64_t* ones) { *ones = count(block, bits); }
 
 /// A kernel cannot name `host`, but it can be handed an executor for host code.
-template <class On>
+template <class On>  // NOLINTNEXTLINE(performance-unnecessary-value-param)
 __global__ void fill_by(On const __grid_constant__ on, bit_span<uint32_t> bits) {
   fill(on, bits, true);
 }

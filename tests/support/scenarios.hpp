@@ -62,28 +62,37 @@ struct scenario {
 template <class... Tuples>
 using joined = decltype(std::tuple_cat(std::declval<Tuples>()...));
 
-// `each_executor` has one scenario for each, `everywhere` adds other word types, and `processors` has no groups.
+// `each_executor` has one scenario for each, and `everywhere` adds other word types. `processors` and `each_processor`
+// are the same without the groups of a kernel.
 #ifdef __CUDACC__
 using whole_processor = scenario<device_side, uint32_t, uint32_t>;
 using processors = std::tuple<whole_processor>;
+#ifdef TEST_ONLY_SKIPS  // With no GPU to run them on, the other scenarios would add minutes to the build.
+using each_executor = processors;
+using everywhere = processors;
+using each_processor = processors;
+#else
+using each_processor = joined<processors, std::tuple<scenario<graph_side, uint8_t, uint8_t> > >;
 using each_executor = std::tuple<whole_processor, scenario<warp_side, uint8_t, uint8_t>,
-                                 scenario<block_side, uint64_t, uint64_t>, scenario<thread_side, uint8_t, uint32_t>>;
+                                 scenario<block_side, uint64_t, uint64_t>, scenario<thread_side, uint8_t, uint32_t> >;
 using everywhere =
     joined<each_executor, std::tuple<scenario<device_side, uint64_t, uint64_t>, scenario<device_side, uint8_t, uint8_t>,
-                                     scenario<graph_side, uint8_t, uint8_t>>>;
+                                     scenario<graph_side, uint8_t, uint8_t> > >;
+#endif
 #else
 using whole_processor = scenario<host_side, uint32_t, uint32_t>;
 #ifdef TEST_GPU_POLICY
-using processors = std::tuple<scenario<gpu_policy_side, uint32_t, uint32_t>>;
+using processors = std::tuple<scenario<gpu_policy_side, uint32_t, uint32_t> >;
 using everywhere =
     joined<processors,
-           std::tuple<scenario<gpu_policy_side, uint8_t, uint8_t>, scenario<gpu_policy_side, uint8_t, uint64_t>>>;
+           std::tuple<scenario<gpu_policy_side, uint8_t, uint8_t>, scenario<gpu_policy_side, uint8_t, uint64_t> > >;
 #else
 using processors = std::tuple<whole_processor>;
 using everywhere =
-    joined<processors, std::tuple<scenario<host_side, uint8_t, uint64_t>, scenario<host_side, uint64_t, uint8_t>>>;
+    joined<processors, std::tuple<scenario<host_side, uint8_t, uint64_t>, scenario<host_side, uint64_t, uint8_t> > >;
 #endif
 using each_executor = processors;
+using each_processor = everywhere;
 #endif
 
 enum class depth : uint8_t { ranges, ranges_and_phases };
@@ -159,4 +168,5 @@ void run_with_room(Scenario& s, int64_t wanted, int64_t room, Arguments... argum
 
 // A test of every scenario type. Its body starts with `for_each_scenario<TestType>`.
 #define TEST_EVERYWHERE(name, tag) TEMPLATE_LIST_TEST_CASE(name, tag, test::everywhere)
+#define TEST_ON_EACH_EXECUTOR(name, tag) TEMPLATE_LIST_TEST_CASE(name, tag, test::each_executor)
 #define TEST_ON_PROCESSORS(name, tag) TEMPLATE_LIST_TEST_CASE(name, tag, test::processors)

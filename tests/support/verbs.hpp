@@ -48,6 +48,8 @@ namespace test::verb {
 TEST_VERB(all);
 TEST_VERB(any);
 TEST_VERB(compact);
+TEST_VERB(compact_each);
+TEST_VERB(compacted_sizes);
 TEST_VERB(concatenate);
 TEST_VERB(copy);
 TEST_VERB(copy_each);
@@ -63,6 +65,8 @@ TEST_VERB(find_last);
 TEST_VERB(for_each_set_bit);
 TEST_VERB(from_indices);
 TEST_VERB(from_msb_first);
+TEST_VERB(from_roaring);
+TEST_VERB(from_roaring64);
 TEST_VERB(gather);
 TEST_VERB(none);
 TEST_VERB(pack);
@@ -76,9 +80,11 @@ TEST_VERB(segmented_any);
 TEST_VERB(segmented_count);
 TEST_VERB(select);
 TEST_VERB(spread);
+TEST_VERB(to_csr);
 TEST_VERB(to_indices);
 TEST_VERB(to_msb_first);
 TEST_VERB(transform);
+TEST_VERB(transpose);
 TEST_VERB(unpack);
 
 }  // namespace test::verb

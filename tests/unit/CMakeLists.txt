@@ -8,6 +8,17 @@ find_package(Arrow CONFIG QUIET)
 if(Arrow_FOUND)
   target_link_libraries(unit_tests PRIVATE Arrow::arrow_shared)
   set_source_files_properties(arrow.cpp PROPERTIES COMPILE_DEFINITIONS TEST_WITH_ARROW)
+  target_sources(unit_tests PRIVATE arrow_filter.cpp)
+  bitspan_add_catch_tests(unit_tests arrow_filter)
+endif()
+
+find_package(roaring CONFIG QUIET)
+if(roaring_FOUND)
+  target_link_libraries(unit_tests PRIVATE roaring::roaring)
+  target_sources(unit_tests PRIVATE croaring.cpp)
+  bitspan_add_catch_tests(unit_tests croaring)
+  add_library(fuzz_roaring OBJECT EXCLUDE_FROM_ALL ../fuzz/roaring.cpp) # For the linter. roaring.sh builds it.
+  target_link_libraries(fuzz_roaring PRIVATE bitspan::bitspan roaring::roaring)
 endif()
 
 # The tests of the words must notice, with no sanitizer, an end bit that is taken as inclusive.

@@ -43,6 +43,18 @@ BITSPAN_HOST_DEVICE auto as_byte_view(span<T> values, memory_space where = memor
   return bit_span<byte_like<T>>{reinterpret_cast<byte_like<T>*>(values.data()), 0, values.size_bytes() * 8, where};
 }
 
+/// The way back, for a view that begins and ends with a byte.
+template <class Byte>
+BITSPAN_HOST_DEVICE span<Byte> bytes_under(bit_span<Byte> bits) {
+  return {bits.words() + word_index<Byte>(bits.begin_bit()), word_index<Byte>(bits.size())};
+}
+
+/// The same memory as other elements, for which it must be aligned.
+template <class T, class From>
+BITSPAN_HOST_DEVICE span<T> retyped(span<From> elements) {
+  return {reinterpret_cast<T*>(elements.data()), elements.size_bytes() / sizeof(T)};
+}
+
 template <class Unit, int AlignmentBits>
 struct __attribute__((may_alias, packed, aligned(AlignmentBits / 8))) in_memory {
   Unit value;
@@ -108,14 +120,6 @@ BITSPAN_HOST_DEVICE void store_tile(bit_span<Word> out, int64_t start, Unit unit
   detail::each_word(next_word, unit);
 }
 
-/// Asks a GPU to bring a value to its L2 cache.
-template <class T>
-BITSPAN_HOST_DEVICE void prefetch([[maybe_unused]] T const& value) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.L2 [%0];" ::"l"(&value));
-#endif
-}
-
 /// A load or store of 4 or 8 bytes of a GPU's global memory, which its L2 cache need not keep.
 template <class T>
 BITSPAN_HOST_DEVICE T load_streaming(T const& from) {
@@ -164,6 +168,15 @@ BITSPAN_HOST_DEVICE auto load_values(span<T const> values, int64_t first) {
   static_assert(sizeof loaded == sizeof raw);
   memcpy(&loaded, &raw, sizeof raw);
   return loaded;
+}
+
+/// The twin of `load_values`, for 16 bytes.
+template <class Access, class T, int Count>
+BITSPAN_HOST_DEVICE void store_values(span<T> values, int64_t first, value_vector<T, Count> const& stored) {
+  vector<2> raw;
+  static_assert(sizeof stored == sizeof raw);
+  memcpy(&raw, &stored, sizeof raw);
+  detail::unit_at<vector<2>, Access>(detail::as_byte_view(values), 0, first * bytes_in<T>).value = raw;
 }
 
 /// For a CPU: one bit for each of the 64 bytes from `first` on, set where the byte is not zero.

@@ -134,6 +134,14 @@ BITSPAN_HOST_DEVICE inline uint32_t pick_bytes(uint32_t low, uint32_t high, uint
   return picked;
 }
 
+BITSPAN_HOST_DEVICE inline uint64_t reverse_bytes(uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return uint64_t{pick_bytes(word32(word, 0), 0, 0x0123)} << 32 | pick_bytes(word32(word, 1), 0, 0x0123);
+#else
+  return __builtin_bswap64(word);
+#endif
+}
+
 /// One bit for each byte, set where the byte is not zero.
 BITSPAN_HOST_DEVICE inline uint32_t bytes_to_bits(vector<2> bytes) {
   constexpr auto low = in_each_byte<uint64_t>(0x7F);

@@ -23,7 +23,8 @@ struct compact_move : value_move<T, false, Streams> {
       using Narrow = typename base::narrow_type;
       if (step.begin != 0 || step.end != step.length || step.first_rank + step.total > this->room) return false;
       auto const out = this->to.subspan(step.first_rank, step.total);
-      auto const packed = stage_as<Narrow>(shared).subspan(detail::value_address(out) % base::per_vector, step.total);
+      auto const packed =
+          detail::retyped<Narrow>(shared).subspan(detail::value_address(out) % base::per_vector, step.total);
       uint64_t loaded[32 / base::per_word]{};
       BITSPAN_UNROLL
       for (int round = 0; round < 32 / base::per_word; ++round) {

@@ -17,8 +17,8 @@ struct compact_bits_job : ranked_scan<Source> {
 
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t whole(Group group, int64_t) const {
-    using Access = typename Group::access;
     if constexpr (Group::is_serial) {  // One thread can gather whole words of `out`, and needs no atomics.
+      using Access = typename Group::access;
       int64_t start = -detail::phase(out, 0, 64);
       uint64_t pending = 0;
       int64_t const total =
@@ -37,13 +37,20 @@ struct compact_bits_job : ranked_scan<Source> {
       return total;
     } else {
       bitspan::fill(group, out, false);
-      return this->template each_ranked_word<uint32_t>(group, [&](int64_t at, uint32_t selected, int64_t rank) {
-        auto const count = static_cast<int>(detail::min<int64_t>(bitspan::popcount(selected), out.size() - rank));
-        if (count > 0)
-          detail::store_shared<Access>(out, rank, compress_bits(detail::read<uint32_t, Access>(values, at), selected),
-                                       count);
-      });
+      return store_each_word(group);
     }
+  }
+
+  /// Changes no other bit, so other groups may write on either side.
+  template <class Group>
+  BITSPAN_HOST_DEVICE int64_t store_each_word(Group group) const {
+    using Access = typename Group::access;
+    return this->template each_ranked_word<uint32_t>(group, [&](int64_t at, uint32_t selected, int64_t rank) {
+      auto const count = static_cast<int>(detail::min<int64_t>(bitspan::popcount(selected), out.size() - rank));
+      if (count > 0)
+        detail::store_shared<Access>(out, rank, compress_bits(detail::read<uint32_t, Access>(values, at), selected),
+                                     count);
+    });
   }
 };
 

@@ -2,50 +2,92 @@
 #pragma once
 
 #include "../engines/arguments.hpp"
-#include "../views/span_2d.hpp"
+#include "../views/bit_matrix.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// Row `r` of the matrix has the bits of the mask from `r * mask_pitch` on. A warp takes a piece of one row.
-template <class Source, class T>
+/// One mask that serves every row of a matrix.
+template <class Source>
+struct repeated_row {
+  Source row;
+  BITSPAN_HOST_DEVICE Source const& bits() const { return row; }
+  BITSPAN_HOST_DEVICE Source const& operator[](int64_t) const { return row; }
+};
+
+/// The rows that a call works on: those that some indices name, or with `Index` void, all.
+template <class Index>
+struct chosen_rows {
+  span<Index const> indices;
+  int64_t rows;
+  BITSPAN_HOST_DEVICE int64_t size() const { return indices.ssize(); }
+  /// -1 for an index out of range.
+  BITSPAN_HOST_DEVICE int64_t operator[](int64_t i) const {
+    auto const row = static_cast<int64_t>(indices[i]);
+    return row < rows ? row : -1;
+  }
+};
+
+template <>
+struct chosen_rows<void> {
+  int64_t rows;
+  BITSPAN_HOST_DEVICE int64_t size() const { return rows; }
+  BITSPAN_HOST_DEVICE int64_t operator[](int64_t i) const { return i; }
+};
+
+/// A warp takes a piece of one row, and each lane an aligned tile of it: a vector on a GPU, and 64 values on a CPU.
+template <class Access, class Masks, class Rows, class T>
 struct fill_where_clear_job {
-  Source bits;
-  int64_t mask_pitch;
+  static constexpr bool has_vectors = Access::is_gpu && fits_vectors<T> && sizeof(T) <= 8;
+  static constexpr int count = has_vectors ? 16 / sizeof(T) : Access::is_gpu ? 1 : 64;
+  using word = stl::conditional_t<Access::is_gpu, uint32_t, uint64_t>;
+  Masks masks;
+  Rows rows;
   span_2d<T> values;
   T value;
-  int piece;  // At most 1,024 values.
-  int64_t per_row;
-
-  /// A GPU writes memory in sectors of 32 bytes, and must first read one in which some values change and others stay.
-  /// This says whether the value at `bit` stays in such a sector, which is then fetched early.
-  BITSPAN_HOST_DEVICE static bool is_kept_in_part(uint32_t word, int bit) {
-    constexpr int together = detail::max<int>(32 / sizeof(T), 1);
-    return (word >> bit & 1U) != 0 && (~word >> (bit - bit % together) & set_least_significant_bits(together)) != 0;
-  }
+  // Up to some millions of tiles, a call is done sooner if more warps share it.
+  int piece = Access::is_gpu
+                  ? 32 * static_cast<int>(detail::clamp<int64_t>(rows.size() * (values.columns() / count) >> 19, 1, 4))
+                  : 1024;
+  int64_t pieces = detail::divide_up(values.columns() / count + 2, piece);  // In each row.
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
-    lanes.each_by_warp(values.rows() * per_row, [&](auto warp, int64_t tile) {
-      int64_t const row = tile < per_row ? 0 : tile / per_row;
-      int64_t const first = (tile - row * per_row) * piece;
-      auto const out = values[row].slice(first, detail::min(first + piece, values.columns()));
-      auto const size = static_cast<int>(out.size());
-      // Each lane reads 32 bits, and then the warp goes through them with one lane to a value.
-      for (int base = 0; base < size; base += 32 * warp.size()) {
-        auto const mine = 32 * warp.rank() < size ? detail::read<uint32_t, typename Lanes::access>(
-                                                        bits, row * mask_pitch + first + base + 32 * warp.rank())
-                                                  : 0;
-        for (int owner = 0; owner < warp.size() && 32 * owner < size; ++owner) {
-          uint32_t const word = warp.broadcast(mine, owner);
-          for (int bit = warp.rank(); bit < 32; bit += warp.size()) {
-            int const i = base + 32 * owner + bit;
-            if (!decltype(warp)::is_serial && is_kept_in_part(word, bit) && i < size) detail::prefetch(out[i]);
-            if ((word >> bit & 1U) == 0 && i < size) out[i] = value;
-          }
-        }
-      }
+    lanes.each_by_warp(rows.size() * pieces, [&](auto warp, int64_t item) {
+      int64_t const row = rows[item / pieces];
+      if (row < 0) return;
+      span<T> const out = values[row];
+      auto const& mask = masks[row];
+      tiling<count> const tiles{has_vectors ? detail::value_address(out) : 0, out.ssize()};
+      int64_t const first = item % pieces * piece;
+      warp.lanes().each(static_cast<int>(detail::min<int64_t>(tiles.count() - first, piece)),
+                        [&](int i) { fill_tile(mask, out, tiles.start(first + i)); });
     });
+  }
+
+  template <class Source>
+  BITSPAN_HOST_DEVICE void fill_tile(Source const& mask, span<T> out, int64_t start) const {
+    constexpr auto all = set_least_significant_bits<word>(count);
+    word clear = ~word{detail::read<unsigned_of_size<(count + 7) / 8>, Access>(mask, start)} & all;
+    if (clear == 0) return;
+    if (start < 0 || start + count > out.ssize()) {
+      clear &= set_least_significant_bits<word>(out.ssize() - start) &
+               ~set_least_significant_bits<word>(detail::max<int64_t>(-start, 0));
+    } else if constexpr (has_vectors) {
+      // A GPU must read a sector before it writes a part of it, so loading the values that stay costs no traffic.
+      value_vector<T, count> tile{};
+      if (clear != all) tile = detail::load_values<count, Access>(span<T const>{out}, start);
+      BITSPAN_UNROLL
+      for (int k = 0; k < count; ++k) tile.values[k] = (clear >> k & 1U) != 0 ? value : tile.values[k];
+      return detail::store_values<Access>(out, start, tile);
+    }
+    T const same = value;
+    if (clear == all) {
+      for (T& each : out.subspan(start, count)) each = same;
+    } else {
+      BITSPAN_KEEP_LOOP
+      for (; clear != 0; clear &= clear - 1) out[start + bitspan::lowest_set_bit(clear)] = same;
+    }
   }
 };
 
@@ -68,53 +110,78 @@ struct fill_few_job {
 template <class T>
 using matrix_rows = decltype(declval<T&>().pitch());
 
-BITSPAN_CALLS_EITHER_SIDE
-template <class On, class Source, class T, class Value>
-BITSPAN_HOST_DEVICE void fill_rows(On const& on, Source const& bits, int64_t mask_pitch, span_2d<T> values,
-                                   Value const& value) {
-  detail::require_apart(values.elements(), bits);
-  if constexpr (On::space == memory_space::device) {
-    using Few = fill_few_job<Source, T>;
-    if (values.rows() == 1 && values.columns() <= Few::most_values)
-      return on.run(values.columns(), Few{bits, values[0], static_cast<T>(value)});
+template <class On, class Values>
+BITSPAN_HOST_DEVICE auto output_matrix(On const& on, Values& values) {
+  if constexpr (has<matrix_rows, Values>) {
+    auto const elements = values.elements();
+    return span_2d{detail::output_values(on, elements), values.rows(), values.columns(), values.pitch()};
+  } else {
+    auto const all = detail::output_values(on, values);
+    return span_2d{all, 1, all.ssize()};
   }
-  // Up to some millions of values, a call is done sooner if more warps share it.
-  int const piece = !On::access::is_gpu || On::is_serial
-                        ? 1024
-                        : 64 * static_cast<int>(detail::clamp<int64_t>(values.rows() * values.columns() >> 18, 1, 16));
-  int64_t const per_row = detail::divide_up(values.columns(), piece);
-  on.run(values.rows() * per_row * 32,
-         fill_where_clear_job<Source, T>{bits, mask_pitch, values, static_cast<T>(value), piece, per_row});
+}
+
+/// The mask of each row of `rows` by `columns` values.
+template <class On, class Mask>
+BITSPAN_HOST_DEVICE auto row_masks(On const& on, Mask const& mask, [[maybe_unused]] int64_t rows, int64_t columns) {
+  if constexpr (is_bit_matrix<Mask>) {
+    require(mask.rows() == rows, "bitspan: %lld masks for %lld rows", mask.rows(), rows);
+    require(mask.columns() <= columns, "bitspan: masks of %lld bits for rows of %lld", mask.columns(), columns);
+    return bit_matrix{detail::input(on, mask.bits()), rows, mask.columns(), mask.pitch()};
+  } else if constexpr (has<matrix_rows, Mask>) {
+    auto const words = mask.elements();
+    constexpr int word_bits = width<typename Mask::element_type>;
+    require(columns <= mask.columns() * word_bits, "bitspan: masks of %lld bits for rows of %lld",
+            mask.columns() * word_bits, columns);
+    bit_matrix const bits{bit_span{detail::input_values(on, words)}, mask.rows(), columns, mask.pitch() * word_bits};
+    return detail::row_masks(on, bits, rows, columns);
+  } else {
+    auto const bits = detail::input(on, mask);
+    require_same_size(bits.size(), columns);
+    return repeated_row<source_for<Mask>>{bits};
+  }
+}
+
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Mask, class Index, class T>
+BITSPAN_HOST_DEVICE void fill_rows(On const& on, Mask const& mask, chosen_rows<Index> rows, span_2d<T> values,
+                                   T value) {
+  auto masks = detail::row_masks(on, mask, values.rows(), values.columns());
+  detail::require_apart(values.elements(), masks.bits());
+  if constexpr (On::space == memory_space::device && stl::is_void_v<Index>) {
+    using Few = fill_few_job<plain_t<decltype(masks.bits())>, T>;
+    if (values.rows() == 1 && values.columns() == masks.bits().size() && values.columns() <= Few::most_values)
+      return on.run(values.columns(), Few{masks.bits(), values[0], value});
+  }
+  fill_where_clear_job<typename On::access, decltype(masks), chosen_rows<Index>, T> const job{masks, rows, values,
+                                                                                              value};
+  on.run(rows.size() * job.pieces * 32, job);
 }
 
 }  // namespace detail
 
-/// `values[i] = value` wherever `mask[i]` is clear.
+/// `values[i] = value` wherever `mask[i]` is clear. The other values may be stored again as they are.
 ///
-/// `values` may be a `span_2d`. Then `mask` is one row's bits, for all rows, or a `span_2d` of words with a row for
-/// each, which holds at least as many bits as `values` has columns.
+/// `values` may be a `span_2d`. Then `mask` is one row's bits, for all rows, or has a row for each. That is a `span_2d`
+/// of enough words, or a `bit_matrix`, past whose columns every value is filled.
 template <class On, class Mask, class Values, class Value, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void fill_where_clear(On const& on, Mask const& mask, Values&& values, Value const& value) {
-  if constexpr (!detail::has<detail::matrix_rows, Values>) {
-    auto const all = detail::output_values(on, values);
-    bitspan::fill_where_clear(on, mask, span_2d{all, 1, all.ssize()}, value);
-  } else {
-    auto const elements = values.elements();
-    span_2d const matrix{detail::output_values(on, elements), values.rows(), values.columns(),
-                         detail::max(values.pitch(), values.columns())};
-    if constexpr (detail::has<detail::matrix_rows, Mask>) {
-      auto const words = mask.elements();
-      constexpr int word_bits = detail::width<typename Mask::element_type>;
-      detail::require(mask.rows() == matrix.rows(), "bitspan: %lld masks for %lld rows", mask.rows(), matrix.rows());
-      detail::require(matrix.columns() <= mask.columns() * word_bits, "bitspan: masks of %lld bits for rows of %lld",
-                      mask.columns() * word_bits, matrix.columns());
-      detail::fill_rows(on, bit_span{detail::input_values(on, words)}, mask.pitch() * word_bits, matrix, value);
-    } else {
-      auto const bits = detail::input(on, mask);
-      detail::require_same_size(bits.size(), matrix.columns());
-      detail::fill_rows(on, bits, 0, matrix, value);
-    }
-  }
+  auto const matrix = detail::output_matrix(on, values);
+  using T = typename decltype(matrix)::element_type;
+  detail::fill_rows(on, mask, detail::chosen_rows<void>{matrix.rows()}, matrix, static_cast<T>(value));
+}
+
+/// The same for only the rows that `indices` name, each with the mask of that row. An index out of range is skipped.
+template <class On, class Mask, class Values, class Value, class Indices, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE void fill_where_clear(On const& on, Mask const& mask, Values&& values, Value const& value,
+                                          Indices const& indices) {
+  auto const matrix = detail::output_matrix(on, values);
+  auto const chosen = detail::input_values(on, indices);
+  using T = typename decltype(matrix)::element_type;
+  using Index = typename decltype(chosen)::value_type;
+  static_assert(stl::is_integral_v<Index>, "bitspan: indices are integers");
+  detail::require_apart(matrix.elements(), chosen);
+  detail::fill_rows(on, mask, detail::chosen_rows<Index>{chosen, matrix.rows()}, matrix, static_cast<T>(value));
 }
 
 BITSPAN_END_NAMESPACE

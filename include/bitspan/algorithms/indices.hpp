@@ -57,8 +57,7 @@ BITSPAN_HOST_DEVICE auto to_indices(On const& on, Mask const& mask, Indices&& in
   auto const out = detail::output_values(on, indices);
   using Index = typename decltype(out)::value_type;
   static_assert(stl::is_integral_v<Index>, "bitspan: indices are integers");
-  detail::require(bits.size() - 1 <= detail::largest<Index>,
-                  "bitspan: %lld positions do not fit in indices of %lld bits", bits.size(), detail::width<Index>);
+  detail::require_indexable<Index>(bits.size());
   detail::require_apart(out, bits);
   using Move = detail::index_move<Index, On::space == memory_space::device>;
   return detail::require_fit(detail::move_each_set_bit(on, bits, detail::origin(bits), Move{{out.ssize()}, out}),

@@ -35,7 +35,7 @@ struct segment_count_job : summarising_job<Kind, T> {
     if (!ends.load(warp, segments, first, count, detail::origin(bits))) return false;
     stretch<typename Warp::access, Source>{bits, ends.start, ends.length}.copy_to(warp, shared);
     rank_words(warp, ends.length / 128, shared);
-    auto const word_ranks = stage_as<stl::uint16_t>(shared.subspan(window_words));
+    auto const word_ranks = detail::retyped<stl::uint16_t>(shared.subspan(window_words));
     int ranks[boundaries::per_lane];
     BITSPAN_UNROLL
     for (int k = 0; k < boundaries::per_lane; ++k) {

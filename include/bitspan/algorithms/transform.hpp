@@ -115,7 +115,7 @@ auto transform_list_on_device(Device const& gpu, bit_span<Word> out, Op const& o
     if (!list.is_visible && gpu.sum(list.items.ssize(), is_bad_input<View, Word>{list.items, out}) != 0)
       detail::explain_mistake(gpu, list, [&](mask_list<View> seen) { detail::check_inputs(gpu, seen, out); });
   }
-  placed_list<Device, View> const placed{gpu, list};
+  auto const placed = detail::place_list(gpu, list);
   return detail::write_bits<is_counted<Out>>(gpu, folded<Op, span<View const>, true>{{}, op, placed.items, out.size()},
                                              out);
 }

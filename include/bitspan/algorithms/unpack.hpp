@@ -61,6 +61,17 @@ BITSPAN_VECTOR_TAG __attribute__((flatten)) void unpack_lines(On const& on, Sour
 }
 #endif
 
+template <class On, class Source>
+BITSPAN_HOST_DEVICE void unpack_bits(On const& on, Source const& from, span<uint8_t> to) {
+  if constexpr (On::access::is_gpu) {
+    detail::write_bits(on, widened<Source>{{}, from}, detail::as_byte_view(to));
+  } else {
+#ifndef __CUDA_ARCH__
+    detail::unpack_lines(on, from, to);
+#endif
+  }
+}
+
 }  // namespace detail
 
 /// `bools[i] = mask[i]`, as 0 or 1.
@@ -70,13 +81,7 @@ BITSPAN_HOST_DEVICE void unpack(On const& on, Mask const& mask, Bools&& bools) {
   auto to = detail::as_bytes(detail::output_values(on, bools));
   detail::require_same_size(from.size(), to.ssize());
   detail::require_apart(to, from);
-  if constexpr (On::access::is_gpu) {
-    detail::write_bits(on, detail::widened<decltype(from)>{{}, from}, detail::as_byte_view(to));
-  } else {
-#ifndef __CUDA_ARCH__
-    detail::unpack_lines(on, from, to);
-#endif
-  }
+  detail::unpack_bits(on, from, to);
 }
 
 BITSPAN_END_NAMESPACE

@@ -91,6 +91,12 @@ template <class T>
 inline constexpr int64_t largest =
     sizeof(T) >= 8 ? no_limit : (int64_t{1} << (width<T> - stl::is_signed_v<T>) % 64) - 1;
 
+template <class Index>
+BITSPAN_HOST_DEVICE void require_indexable(int64_t positions) {
+  require(positions - 1 <= largest<Index>, "bitspan: %lld positions do not fit in indices of %lld bits", positions,
+          width<Index>);
+}
+
 /// An index as a position. Narrow arithmetic is faster. In either type a negative index is above all valid ones, and
 /// adding a word's width cannot overflow.
 template <class Index>
@@ -144,10 +150,14 @@ BITSPAN_HOST_DEVICE void require_identical_or_apart(bit_span<Word> out, Source c
   });
 }
 
+/// Whether a call's result is a value in host code, which can throw if it is a bad one.
+template <class Result>
+inline constexpr bool host_sees = stl::is_scalar_v<Result> && !in_kernel;
+
 /// Passes on the count of a call that handled only the first `capacity`. Host code that can see a larger one throws.
 template <class Count>
 BITSPAN_HOST_DEVICE Count require_fit(Count count, [[maybe_unused]] int64_t capacity) {
-  if constexpr (stl::is_integral_v<Count> && !in_kernel) {
+  if constexpr (host_sees<Count>) {
     require(count <= capacity, "bitspan: the mask has %lld set bits, but there is room for %lld", count, capacity);
   }
   return count;

@@ -221,8 +221,15 @@ struct move_job : ranked_scan<Source> {
 
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t whole(Group group, int64_t) const {
+    return move_all(group, [](int64_t, uint64_t, int64_t) {});
+  }
+
+  /// It also calls `see(start, word, rank)` for each word.
+  template <class Group, class See>
+  BITSPAN_HOST_DEVICE int64_t move_all(Group group, See const& see) const {
     using Word = stl::conditional_t<Group::is_serial, uint64_t, uint32_t>;
     return this->template each_ranked_word<Word>(group, [&](int64_t start, Word word, int64_t rank) {
+      see(start, word, rank);
       if constexpr (!Group::is_serial) {
         if (auto const warp = group.subgroup(); Move::fills_gaps || warp.any_lane(bitspan::popcount(word) > 2)) {
           dense_step step = step_at(start - 32 * warp.rank(), 32 * warp.size());
@@ -241,7 +248,7 @@ struct move_job : ranked_scan<Source> {
     stage const words = this->words_of(part, shared);
     stage const own = shared.subspan(mask_words);
     dense_step const all = step_at(this->tiles.start(part.first), 32 * static_cast<int>(words.size()));
-    position_list list{stage_as<stl::uint16_t>(own), all.start, part.before};
+    position_list list{detail::retyped<stl::uint16_t>(own), all.start, part.before};
     if constexpr (!Move::fills_gaps) {
       if (part.after == part.before) return part.after;
       if (int64_t const ones = part.after - part.before; 16 * ones <= all.length && all.length > 32 * warp.size()) {

@@ -42,6 +42,10 @@ struct segment_list {
                         : 0;
     };
     auto const ends = raw(i);
+#ifndef __CUDA_ARCH__  // A CPU predicts this one test, and skips the rest.
+    if (!is_less(ends.begin, 0) && ends.begin <= ends.end && !is_less(limit, ends.end))
+      return {static_cast<int64_t>(ends.begin), static_cast<int64_t>(ends.end)};
+#endif
     return {clamped(ends.begin), detail::max(clamped(ends.begin), clamped(ends.end))};
   }
 };

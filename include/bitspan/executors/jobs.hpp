@@ -31,12 +31,6 @@ struct scanned {
 /// Shared memory of one warp of `device`, aligned for vectors. A job says how many `stage_words` it needs.
 using stage = span<uint32_t>;
 
-/// Part of a stage as other elements, from a word that is aligned for them.
-template <class T>
-BITSPAN_HOST_DEVICE span<T> stage_as(stage words) {
-  return {reinterpret_cast<T*>(words.data()), words.size_bytes() / sizeof(T)};
-}
-
 /// The 32 bits from any bit of a stage on. The stage must have the word after that bit's.
 BITSPAN_HOST_DEVICE inline uint32_t word_from(stage words, int bit) {
   return bitspan::funnel_shift(words[word_index(bit)], words[word_index(bit) + 1], intra_word_index(bit));

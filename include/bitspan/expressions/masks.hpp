@@ -9,8 +9,9 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
+/// An owner has its `words()`, which a matrix or a view of fields has not.
 template <class T>
-using owned_bits = decltype(declval<T&>().bits().end_bit());
+using owned_bits = decltype(declval<T&>().words(), declval<T&>().bits().end_bit());
 
 struct any_visitor {
   template <class T>
@@ -84,12 +85,7 @@ class users_source : public expression<users_source<Users>> {
 
   template <class Unit, class Access>
   BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
-    position += index * width<Unit>;
-    auto const next_word = [&](auto zero) {
-      position += 64;
-      return edge<decltype(zero), Access>(position - 64, position);
-    };
-    return detail::each_word(next_word, Unit{});
+    return detail::inner_by_edges<Unit, Access>(*this, position, index);
   }
 
   BITSPAN_CALLS_EITHER_SIDE

@@ -121,7 +121,19 @@ BITSPAN_HOST_DEVICE Unit read_by_edges(Source const& source, int64_t position) {
   return detail::each_word(next_word, Unit{});
 }
 
-/// The same, by the quicker way where there is a halo.
+/// The `inner` of an expression whose `edge` is as quick for a whole word.
+template <class Unit, class Access, class Source>
+BITSPAN_HOST_DEVICE Unit inner_by_edges(Source const& source, int64_t position, int64_t index) {
+  position += index * width<Unit>;
+  auto const next_word = [&](auto zero) {
+    using Word = decltype(zero);
+    position += width<Word>;
+    return source.template edge<Word, Access>(position - width<Word>, position);
+  };
+  return detail::each_word(next_word, Unit{});
+}
+
+/// The unit at any position, by the quicker way where there is a halo.
 template <class Unit, class Access, class Source>
 BITSPAN_HOST_DEVICE Unit read(Source const& source, int64_t position) {
   return detail::is_inner<Unit, Access>(source, position, width<Unit>)

@@ -4,6 +4,17 @@
 #include "span.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+BITSPAN_HOST_DEVICE constexpr void require_matrix(int64_t rows, int64_t columns, int64_t pitch, int64_t size) {
+  require(rows >= 0 && columns >= 0 && pitch >= columns, "bitspan: no matrix has %lld rows of %lld at a pitch of %lld",
+          rows, columns, pitch);
+  // Divided, since the product could overflow.
+  require(rows == 0 || columns == 0 || (size >= columns && rows - 1 <= (size - columns) / pitch),
+          "bitspan: %lld rows at a pitch of %lld are outside a size of %lld", rows, pitch, size);
+}
+
+}  // namespace detail
 
 /// A row-major matrix whose rows begin `pitch` elements apart. The last row needs no padding.
 template <class T, memory_space Space = memory_space::any>
@@ -20,11 +31,7 @@ class span_2d {
   BITSPAN_HOST_DEVICE constexpr span_2d(span<T, Space> elements, detail::integer rows, detail::integer columns,
                                         detail::integer pitch)
       : elements_{elements}, rows_{rows}, columns_{columns}, pitch_{columns == 0 ? 0 : pitch.value} {
-    detail::require(rows >= 0 && columns >= 0 && pitch >= columns,
-                    "bitspan: no matrix has %lld rows of %lld at a pitch of %lld", rows, columns, pitch);
-    int64_t const spare = elements.ssize() - columns;  // Divided, since the product could overflow.
-    detail::require(rows == 0 || columns == 0 || (spare >= 0 && rows - 1 <= spare / pitch),
-                    "bitspan: %lld rows at a pitch of %lld are outside a size of %lld", rows, pitch, elements.ssize());
+    detail::require_matrix(rows, columns, pitch, elements.ssize());
   }
 
   template <class U, memory_space From, stl::enable_if_t<detail::is_viewable<span<U, From>, T, Space>(), int> = 0>

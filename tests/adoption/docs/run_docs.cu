@@ -159,21 +159,39 @@ void graph(device const& gpu) {
   check_cuda(cudaGraphDestroy(graph));
 }
 
+template <class T>
+using on_gpu = thrust::device_vector<T>;
+
 void filtering(device const& gpu) {
-  bools const keep = random_bools(rows);
-  bools const valid = random_bools(rows);
-  std::vector<int> all, kept_values;
-  bools kept_valid;
-  for (int i = 0; i < rows; ++i) {
-    all.push_back(i);
-    if (keep[i]) kept_values.push_back(i), kept_valid.push_back(valid[i]);
-  }
-  thrust::device_vector<int> const values{all};
-  device_mask<> const masks[] = {upload(gpu, keep), upload(gpu, valid)};
-  column const kept = filter(gpu, masks[0].bits(), values, masks[1].bits());
-  expect(download(kept.values) == kept_values && download(kept.valid) == kept_valid, "filter");
-  column const no_nulls = filter(gpu, masks[0].bits(), values, bits_in::absent(rows));
-  expect(download(no_nulls.valid) == bools(kept_valid.size(), 1), "filter without a mask");
+  on_gpu<int> age{std::vector{30, 12, 40, 50}}, offsets{std::vector{0, 3, 4, 6, 8}}, new_age(4), new_offsets(5);
+  on_gpu<char> chars{std::vector{'A', 'n', 'n', 'B', 'C', 'y', 'D', 'i'}}, new_chars(8);
+  on_gpu<int64_t> counts(3);
+  auto valid = upload(gpu, {1, 1, 0, 1});
+  device_mask<> new_valid{gpu, 4, false};
+  keep_adults(gpu, {age, valid.bits(), offsets, chars}, {new_age, new_valid.bits(), new_offsets, new_chars}, counts);
+  expect(download(counts) == std::vector<int64_t>{2, 2, 5} && download(new_age) == std::vector{30, 50, 0, 0} &&
+             download(new_valid) == bools{1, 1, 0, 0} && download(new_offsets) == std::vector{0, 3, 5, 0, 0} &&
+             download(new_chars).data() == std::string{"AnnDi"},
+         "keep_adults");
+}
+
+void matrices(device const& gpu) {
+  auto const valid = upload(gpu, {1, 0, 0});
+  on_gpu<uint8_t> table(6, 0xF0);
+  write_validity(gpu, {valid.bits(), bits_in::absent(3)}, table, 2);
+  expect(download(table) == bools{0xF3, 0xF0, 0xF2, 0xF0, 0xF2, 0xF0}, "write_validity");
+
+  on_gpu<float> logits(8, 1.0F);
+  on_gpu<int> const masks{std::vector{0, ~2}}, requests{std::vector{1}};
+  forbid_tokens(gpu, {logits, 2, 4}, masks, 3, requests);
+  expect(download(logits) == std::vector<float>{1, 1, 1, 1, 1, -INFINITY, 1, -INFINITY}, "forbid_tokens");
+}
+
+void packed_codes(device const& gpu) {
+  on_gpu<uint8_t> const codes{bools{0x21, 0x43}};
+  on_gpu<uint8_t> const row_101{bools{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x3A, 0x30, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 16, 0, 0, 0, 101, 0}};
+  device_mask<> out{gpu, 4};
+  expect(match_page(gpu, codes, 4, 1, 4, row_101, 100, out.bits()) == 2 && download(out) == bools{1, 0, 1, 0}, "match_page");
 }
 
 void decoding(device const& gpu) {
@@ -227,7 +245,7 @@ int main(int argc, char** argv) try {
   }
   if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) return 77;
   device const gpu{cudaStreamPerThread};
-  for (auto const test : {mistakes_on_gpu, expressions, valid_if, fragments, graph, filtering, decoding, huge_filter})
+  for (auto const test : {mistakes_on_gpu, expressions, valid_if, fragments, graph, filtering, matrices, packed_codes, decoding, huge_filter})
     test(gpu);
   docs_over_reads::test_the_edges();
   std::puts("The docs' functions gave the right results.");

@@ -90,6 +90,33 @@ BITSPAN_HOST_DEVICE void every_verb(On const& on, arguments<In, Out> const& a) {
   use(on.sum(1, f), on.exclusive_scan(1, f, f));
 }
 
+/// The verbs on fields, matrices and Roaring bitmaps.
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class In, class Out>
+BITSPAN_HOST_DEVICE void every_job(On const& on, arguments<In, Out> const& a) {
+  packed_span const orc_fields{bit_span{a.bytes}, 3, a.numbers.size(), msb_first{}};
+  use(pack(on, a.numbers, orc_fields), count(on, where(orc_fields, in_range{1, 5})));
+  unpack(on, packed_span{a.in, 3U, 1}, a.results);
+  bit_matrix const in{a.in, 1, a.numbers.size()};
+  bit_matrix const out{a.out, 1U, 1U, 1U};
+  transpose(on, a.inputs, out);
+  pack(on, span_2d{a.bools, 1, 1}, out);
+  unpack(on, in, span_2d{a.bools, 1, 1});
+  count_each(on, in, a.results);
+  fill_where_clear(on, in, a.matrix, 0.0F, a.numbers);
+  use(to_csr(on, in, a.counts, a.results), describe(from_roaring(on, a.bytes, a.out)));
+}
+
+#ifndef __CUDACC_RTC__
+template <class On, class In, class Out>
+void every_column(On const& on, arguments<In, Out> const& a) {
+  filtered_column const columns[] = {filtered_column::values(a.numbers, a.results), filtered_column::bits(a.in, a.out),
+                                     filtered_column::fixed_width(2, a.bytes), filtered_column::lists(a.counts, a.out),
+                                     filtered_column::strings(a.numbers, a.bytes, a.results, a.bytes)};
+  use(compact_each(on, ~a.in, columns), compacted_sizes(on, a.in, columns, a.counts));
+}
+#endif
+
 /// What one thread can do with the words and the views.
 template <class On, class In, class Out>
 BITSPAN_HOST_DEVICE void every_scalar(On on, arguments<In, Out> const& a) {

@@ -12,6 +12,7 @@ __global__ void by_thread(strict::arguments<bitspan::uint8_t, bitspan::uint32_t>
 
 __global__ void by_warp(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
   strict::every_verb(bitspan::warp, arguments);
+  strict::every_job(bitspan::warp, arguments);
   strict::every_collective(bitspan::warp, arguments);
 }
 

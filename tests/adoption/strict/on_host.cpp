@@ -14,4 +14,9 @@ template void on_host(strict::arguments<uint8_t, uint32_t> const&);
 template void on_host(strict::arguments<uint32_t, uint64_t> const&);
 template void on_host(strict::arguments<uint64_t, uint8_t> const&);
 
+void whole_jobs(strict::arguments<uint64_t, uint8_t> const& arguments) {
+  strict::every_job(bitspan::host, arguments);
+  strict::every_column(bitspan::host, arguments);
+}
+
 int main() {}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: Apache-2.0
+//
+// A mask from a predicate on packed fields, which are unpacked in registers.
+#pragma once
+
+#include "../access/fields.hpp"
+#include "where.hpp"
+
+BITSPAN_BEGIN_NAMESPACE
+namespace detail {
+
+template <class Fields, class Predicate>
+class tested_fields : public expression<tested_fields<Fields, Predicate>> {
+ public:
+  /// A lane of a GPU takes 16 fields, so that a warp's loads lie close together.
+  template <class Access>
+  using unit = stl::conditional_t<Access::is_gpu, stl::uint16_t, uint64_t>;
+  static constexpr int batch = 1;
+  static constexpr bool shifts_views = false;
+  static constexpr bool is_bitwise = false;
+
+  BITSPAN_HOST_DEVICE tested_fields(Fields fields, Predicate const& predicate)
+      : fields_{fields}, predicate_{predicate} {}
+
+  BITSPAN_HOST_DEVICE int64_t size() const { return fields_.size(); }
+  BITSPAN_HOST_DEVICE tested_fields slice(int64_t begin, int64_t end) const {
+    return {fields_.slice(begin, end), predicate_};
+  }
+  template <class F>
+  BITSPAN_HOST_DEVICE void each_input(F const& f) const {
+    f(detail::memory_of(fields_), 0);
+  }
+
+  template <class Unit, class Access>
+  BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
+    return detail::inner_by_edges<Unit, Access>(*this, position, index);
+  }
+
+  /// How many fields make a halo depends on their width, so each word tests for its own.
+  template <class Word, class Access>
+  BITSPAN_HOST_DEVICE Word edge(int64_t begin, int64_t end) const {
+    constexpr int count = detail::min(width<Word>, 16);
+    int64_t const bit = begin * fields_.width();
+    Word word = 0;
+    if (bit < field_halo<Access> || bit + width<Word> * fields_.width() + field_halo<Access> > fields_.bits().size()) {
+      BITSPAN_KEEP_LOOP
+      for (int64_t i = begin; i < end; ++i) word |= static_cast<Word>(Word{test<Access>(fields_[i])} << (i - begin));
+      return word;
+    }
+    return detail::with_fields_per_window<8>(fields_.width(), [&](auto per_window) {
+      BITSPAN_KEEP_LOOP
+      for (int done = 0; done < width<Word>; done += count) {
+        uint32_t answers = 0;
+        detail::load_fields<count, decltype(per_window)::value, Access>(
+            fields_, begin + done, [&](int k, uint64_t field) { answers |= uint32_t{test<Access>(field)} << k; });
+        word |= static_cast<Word>(static_cast<Word>(answers) << done);
+      }
+      return word;
+    });
+  }
+
+ private:
+  BITSPAN_CALLS_EITHER_SIDE
+  template <class Access>
+  BITSPAN_HOST_DEVICE bool test(uint64_t field) const {
+    return Access::template call<bool>(predicate_, field);
+  }
+
+  Fields fields_;
+  Predicate predicate_;
+};
+
+}  // namespace detail
+
+/// Bit `i` is `predicate(fields[i])`, which takes a `uint64_t` and must be pure.
+template <class Word, class Order, class Predicate>
+BITSPAN_HOST_DEVICE auto where(packed_span<Word, Order> fields, Predicate predicate) {
+  return detail::tested_fields<packed_span<Word const, Order>, Predicate>{fields, predicate};
+}
+
+BITSPAN_END_NAMESPACE
