@@ -25,12 +25,13 @@ dependencies:
   - python 3.12.*
   - numpy
   - pyarrow
+  - pyroaring
   - pytest
   - python-duckdb
   # Proofs and the Python package
   - pip
   - scikit-build-core
-  - z3-solver
+  - z3-solver 5.1.*
   # Linters
   - clang-22
   - clang-format 22.*

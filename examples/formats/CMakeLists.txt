@@ -40,12 +40,21 @@ function(formats_library name)
     list(TRANSFORM arg_USES APPEND _${variant} OUTPUT_VARIABLE used)
     target_link_libraries(${name}_${variant} PUBLIC ${used} PRIVATE ${arg_LINK})
     target_include_directories(${name}_${variant} PUBLIC ${PROJECT_SOURCE_DIR}/examples/formats)
+    target_compile_features(${name}_${variant} PUBLIC cxx_std_20)
+    set_property(TARGET ${name}_${variant} PROPERTY POSITION_INDEPENDENT_CODE ON)
     # Descriptors are aggregates whose unnamed members are meant to be zero.
     target_compile_options(${name}_${variant} PUBLIC -Wno-missing-field-initializers)
   endforeach()
+  target_compile_features(${name}_device PUBLIC cuda_std_20)
 endfunction()
 
 add_subdirectory(common)
 add_subdirectory(parquet)
 add_subdirectory(orc)
 add_subdirectory(transcode)
+
+# For other projects. The first of each pair has both sides, and the second only the CPU's.
+foreach(format parquet orc)
+  add_library(bitspan::${format} ALIAS ${format}_device)
+  add_library(bitspan::${format}_host ALIAS ${format}_host)
+endforeach()

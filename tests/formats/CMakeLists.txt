@@ -36,6 +36,15 @@ function(formats_pytest name)
   endforeach()
 endfunction()
 
+# test_arrow.py loads this into Python, which a library with the sanitizers could not be.
+add_library(arrow_bridge MODULE arrow_bridge.cpp)
+target_link_libraries(arrow_bridge PRIVATE sides)
+set_property(TARGET arrow_bridge PROPERTY LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+formats_tests(selection_tests SOURCES row_masks.cpp USES orc parquet TAGS row_masks)
+formats_pytest(arrow test_arrow.py)
+formats_pytest(delete test_delete.py)
+formats_pytest(minimal test_minimal.py)
 formats_pytest(command test_command.py)
 formats_pytest(filters test_filters.py)
 formats_pytest(meaning test_notes.py test_times.py)

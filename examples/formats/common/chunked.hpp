@@ -18,6 +18,9 @@ struct read_options {
   int64_t row_count = unlimited;     // Rows past the end of the file are left out.
   int64_t output_limit = unlimited;  // Bytes of one chunk.
   int64_t input_limit = unlimited;   // Bytes of encoded data held at once, compressed and not.
+  /// Optional. A bit for each row of that range, set if it is wanted. It is in host memory, and must outlive the
+  /// reader.
+  std::optional<mask_view> row_mask;
 };
 
 /// A limit is exceeded only to finish the format's smallest unit. Bad input throws a format_error.
@@ -26,7 +29,7 @@ class reader {
   virtual ~reader() = default;
   /// Of the selected columns.
   virtual schema const& fields() const = 0;
-  /// In the selected range.
+  /// How many are selected.
   virtual int64_t rows() const = 0;
   virtual bool has_next() const = 0;
   /// At least one row. The chunk owns its buffers and may outlive the reader.

@@ -3,6 +3,7 @@ protobuf_generate(TARGET orc_messages)
 target_include_directories(orc_messages SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(orc_messages PUBLIC protobuf::libprotobuf)
 target_compile_options(orc_messages PRIVATE -w)
+set_property(TARGET orc_messages PROPERTY POSITION_INDEPENDENT_CODE ON)
 
 formats_library(orc
   SOURCES read/message.cpp read/stripe.cpp read/tail.cpp

@@ -1,5 +1,6 @@
 add_library(sides STATIC EXCLUDE_FROM_ALL sides.cpp)
 target_link_libraries(sides PUBLIC orc_device parquet_device)
+set_property(TARGET sides PROPERTY POSITION_INDEPENDENT_CODE ON)
 
 # For the tests: the CPU alone, with bounds checks and sanitizers.
 add_library(sides_sanitized STATIC EXCLUDE_FROM_ALL sides.cpp)

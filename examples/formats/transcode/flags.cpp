@@ -47,6 +47,8 @@ void declare(CLI::App& app, settings& chosen) {
   columns("--column", false, "One more of them, whatever its name holds");
   rows("--first-row", chosen.reading.first_row, 0, "Rows to skip");
   rows("--rows", chosen.reading.row_count, 0, "Rows to keep (default: all)");
+  app.add_option("--delete", chosen.deleted, "A portable Roaring bitmap of the file's rows to leave out")
+      ->option_text("FILE");
   rows("--batch-rows", chosen.writing.batch_rows, 1, "Most rows in a stripe or a row group (default: 1000000)");
   bytes("--batch-bytes", chosen.writing.batch_bytes, "Most decoded bytes in one (default: 128MiB)");
   app.add_flag("--no-pool", chosen.no_pool, "Allocate each buffer by itself, for a memory checker");

@@ -14,6 +14,7 @@ struct settings {
   std::string input;
   std::string output;
   std::string on;
+  std::optional<std::string> deleted;
   bool no_pool = false;
   std::vector<column_flag> columns;
   read_options reading{.output_limit = 256 << 20, .input_limit = 256 << 20};

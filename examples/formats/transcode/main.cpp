@@ -46,6 +46,23 @@ class progress {
   bool is_shown_ = false;
 };
 
+/// Of `rows` rows from `first` on, those that a Roaring bitmap does not name. A 32-bit one begins with a cookie, and a
+/// 64-bit one with a small count.
+bitspan::host_mask<> live_rows(std::string const& path, int64_t first, int64_t rows) try {
+  file_source const file{path};
+  auto const bytes = file.read({0, file.size()});
+  bitspan::host_mask<> mask{rows};
+  if (bytes.size() >= 2 && (bytes[0] | 1) == 0x3B && bytes[1] == 0x30) {
+    from_roaring(bitspan::host, bytes, mask, first);
+  } else {
+    from_roaring64(bitspan::host, bytes, mask, first);
+  }
+  copy(bitspan::host, ~mask, mask);
+  return mask;
+} catch (bitspan::damaged_roaring const& damage) {
+  fail("--delete: ", describe(damage.error));
+}
+
 void transcode(settings chosen) {
   progress status;
   auto const output_format = format_named(chosen.output);
@@ -57,6 +74,12 @@ void transcode(settings chosen) {
     chosen.reading.columns = names_in(chosen.columns, names);
   }
   side const where{chosen.on.empty() ? side::gpu_is_available() : chosen.on == "device", !chosen.no_pool};
+  bitspan::host_mask<> live;
+  if (chosen.deleted) {
+    live =
+        live_rows(*chosen.deleted, chosen.reading.first_row, where.open_reader(format, input, chosen.reading)->rows());
+    chosen.reading.row_mask = live.bits();
+  }
   auto const from = where.open_reader(format, input, chosen.reading);
   write_options writing = chosen.writing;
   writing.read_ahead = [&](std::vector<std::string> const& columns) {

@@ -32,8 +32,8 @@ void with_line_stores(bit_span<Word> out, int64_t position, bool streams, Write 
 }
 
 /// `words` of 64 bits from `first` on. It has copies of its arguments, which no store can alias.
-template <bool Counts, class Access, class Source, class Out>
-int64_t sweep_lines(Source source, Out out, int64_t first, int64_t words) {
+template <bool Counts, class Access, class Lane, class Source, class Out>
+int64_t sweep_lines(Lane lane, Source source, Out out, int64_t first, int64_t words) {
   int64_t sum = 0;
   int64_t lead = 0;
   int64_t lines = 0;
@@ -51,7 +51,7 @@ int64_t sweep_lines(Source source, Out out, int64_t first, int64_t words) {
     int64_t const at = first + 64 * lead;
     ones_counter ones;
     auto const each_line = [&](auto const& store) {
-      for (int64_t line = 0; line < lines; ++line) {
+      lane.each(lines, [&](int64_t line) {
         detail::each_of_line(
             [&](int k) {
               return detail::read_inner<cpu_vector, Access>(source, at, 512 / width<cpu_vector> * line + k);
@@ -60,7 +60,7 @@ int64_t sweep_lines(Source source, Out out, int64_t first, int64_t words) {
               store(line, k, bits);
               if (Counts) ones.add(bits);
             });
-      }
+      });
     };
     if constexpr (is_view<Out>) {
       detail::with_line_stores(out, at, out.size() >= streaming_bits, each_line);
@@ -69,18 +69,18 @@ int64_t sweep_lines(Source source, Out out, int64_t first, int64_t words) {
     }
     sum = ones.total();
   }
-  for (int64_t i = 0; i < words - 8 * lines; ++i) {
+  lane.each(words - 8 * lines, [&](int64_t i) {
     int64_t const index = i < lead ? i : i + 8 * lines;
     auto const word = detail::read_inner<uint64_t, Access>(source, first, index);
     if constexpr (is_view<Out>) detail::store_aligned<Access>(out, first, index, word);
     if (Counts) sum += bitspan::popcount(word);
-  }
+  });
   return sum;
 }
 
 /// Takes the tests for absent and shifted views out of the loop.
-template <bool Counts, class Access, class Source, class Out>
-int64_t sweep_on_cpu(Source const& source, Out out, int64_t first, int64_t words) {
+template <bool Counts, class Access, class Lane, class Source, class Out>
+int64_t sweep_on_cpu(Lane lane, Source const& source, Out out, int64_t first, int64_t words) {
   if constexpr (traits_of<Source>::shifts_views && Access::views_are == known::nothing) {
     known about = known::present_and_aligned;
     detail::each_input(source, [&](auto view, int stride) {
@@ -88,11 +88,11 @@ int64_t sweep_on_cpu(Source const& source, Out out, int64_t first, int64_t words
       if (stride == 1 && detail::phase(view, first, 8) != 0) about = detail::min(about, known::present);
     });
     if (about == known::present_and_aligned)
-      return detail::sweep_lines<Counts, knowing<Access, known::present_and_aligned>>(source, out, first, words);
+      return detail::sweep_lines<Counts, knowing<Access, known::present_and_aligned>>(lane, source, out, first, words);
     if (about == known::present)
-      return detail::sweep_lines<Counts, knowing<Access, known::present>>(source, out, first, words);
+      return detail::sweep_lines<Counts, knowing<Access, known::present>>(lane, source, out, first, words);
   }
-  return detail::sweep_lines<Counts, Access>(source, out, first, words);
+  return detail::sweep_lines<Counts, Access>(lane, source, out, first, words);
 }
 #endif
 

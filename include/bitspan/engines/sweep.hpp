@@ -81,7 +81,7 @@ BITSPAN_FLATTEN BITSPAN_HOST_DEVICE int64_t sweep(Lanes lanes, Source const& sou
   if (pieces.inside_size == 0) return sum;
 #ifndef __CUDA_ARCH__
   if constexpr (!Access::is_gpu) {
-    return sum + detail::sweep_on_cpu<Counts, Inside>(source, out, pieces.inside_begin, pieces.inside_size / 64);
+    return sum + detail::sweep_on_cpu<Counts, Inside>(lanes, source, out, pieces.inside_begin, pieces.inside_size / 64);
   } else
 #endif
   {

@@ -2,10 +2,13 @@
 //
 // The chunked ORC reader. The input limit chooses the row groups of a pass, and the output limit the slices of a
 // chunk.
+#include "common/filter.hpp"
 #include "common/metadata.hpp"
+#include "common/row_selection.hpp"
 #include "orc/orc.hpp"
 #include "orc/read/pass.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace formats::orc::SIDE {
@@ -31,20 +34,17 @@ class orc_reader : public reader {
         file_{file},
         tail_{read_tail(file, options.columns)},
         output_limit_{options.output_limit},
-        input_limit_{options.input_limit} {
-    if (options.first_row < 0 || options.row_count < 0 || output_limit_ < 1 || input_limit_ < 1) {
-      throw std::invalid_argument{"rows cannot be negative, and limits must be at least 1"};
-    }
-    next_row_ = smaller(options.first_row, tail_.rows);
-    rows_ = smaller(options.row_count, tail_.rows - next_row_);
-    end_row_ = next_row_ + rows_;
-    if (rows_ < tail_.rows) note_row_selection(tail_.fields.notes());
+        input_limit_{options.input_limit},
+        wanted_{options, tail_.rows},
+        next_row_{wanted_.next(0)},
+        end_row_{wanted_.end()} {
+    if (wanted_.size() < tail_.rows) note_row_selection(tail_.fields.notes());
     stripe_starts_.push_back(0);
     for (stripe_extent const& stripe : tail_.stripes) stripe_starts_.push_back(stripe_starts_.back() + stripe.rows);
   }
 
   schema const& fields() const override { return tail_.fields; }
-  int64_t rows() const override { return rows_; }
+  int64_t rows() const override { return wanted_.size(); }
   bool has_next() const override { return next_row_ < end_row_; }
 
   table read_chunk() override {
@@ -54,13 +54,21 @@ class orc_reader : public reader {
     table chunk = decode_slices(ctx_, tail_.fields, pass_, next_slice_, end);
     int64_t const skipped = next_row_ - pass_.slices[next_slice_].first_row;
     int64_t const taken = smaller(chunk.rows() - skipped, end_row_ - next_row_);
-    next_row_ += taken;
-    next_slice_ = end;
-    if (end == pass_.view.slices || !has_next()) pass_ = {};
-    return taken == chunk.rows() ? chunk : slice(tail_.fields, chunk, skipped, skipped + taken);
+    if (taken < chunk.rows()) chunk = slice(tail_.fields, chunk, skipped, skipped + taken);
+    chunk = keep_rows(ctx_, tail_.fields, chunk, wanted_.bits(next_row_, next_row_ + taken));
+    next_row_ = wanted_.next(next_row_ + taken);
+    seek_slice(end);
+    if (next_slice_ == pass_.view.slices || !has_next()) pass_ = {};
+    return chunk;
   }
 
  private:
+  /// To the slice of the next row, from `first` on, or to the end of the pass.
+  void seek_slice(int64_t first) {
+    auto const is_done = [&](slice_origin const& slice) { return slice.first_row + slice.rows <= next_row_; };
+    next_slice_ = std::find_if_not(pass_.slices.begin() + first, pass_.slices.end(), is_done) - pass_.slices.begin();
+  }
+
   /// The cores read the footers and indexes of a pass's worth of stripes together, from stripe `first` on.
   void read_layouts(int64_t first) {
     int64_t count = 1;
@@ -70,7 +78,7 @@ class orc_reader : public reader {
     }
     std::vector<std::shared_ptr<stripe_layout const>> found(count);
     parallel_for(count, [&](int64_t i) {
-      if (tail_.stripes[first + i].rows > 0)
+      if (wanted_.wants_any(stripe_starts_[first + i], stripe_starts_[first + i + 1]))
         found[i] = std::make_shared<stripe_layout>(read_stripe(file_, tail_, first + i));
     });
     for (int64_t i = 0; i < count; ++i) layouts_[first + i] = std::move(found[i]);
@@ -85,20 +93,25 @@ class orc_reader : public reader {
     return {stripe, group, group + 1};
   }
 
-  /// At least one row group, and as many more as are stored in `budget` bytes.
+  /// At least one row group, and as many more as are stored in `budget` bytes, up to one that has no wanted row.
   std::vector<stripe_part> choose_groups(int64_t budget) {
     std::vector<stripe_part> parts;
     int64_t groups_left = larger(most_pass_units / tail_.fields.size(), 1);
     for (int64_t row = next_row_; row < end_row_ && groups_left > 0;) {
-      stripe_part part = group_at(row);
+      stripe_part part = group_at(wanted_.next(row));
       int64_t const number = part.stripe->number;
+      auto const start_of = [&](int64_t group) { return stripe_starts_[number] + group * part.stripe->group_rows; };
       int64_t const wanted_rows = smaller(end_row_ - stripe_starts_[number], part.stripe->rows);
       int64_t const wanted = divide_up(wanted_rows, part.stripe->group_rows);
-      if (!parts.empty() && stored_size(part, tail_.compression) > budget) break;
+      if (!parts.empty() && (start_of(part.begin) != row || stored_size(part, tail_.compression) > budget)) break;
       for (int64_t most = smaller(wanted, part.begin + groups_left); part.end < most;) {
         int64_t const middle = (part.end + most + 1) / 2;
         bool const fits = stored_size({part.stripe, part.begin, middle}, tail_.compression) <= budget;
         fits ? part.end = middle : most = middle - 1;
+      }
+      for (int64_t group = part.begin + 1; group < part.end; ++group) {
+        if (!wanted_.wants_any(start_of(group), smaller(start_of(group + 1), stripe_starts_[number + 1])))
+          part.end = group;
       }
       parts.push_back(part);
       if (part.end < wanted) break;
@@ -121,9 +134,7 @@ class orc_reader : public reader {
     growth_ = 2 + loaded->plain_bytes / larger(loaded->stored_bytes, 1);
     measure_units(ctx_, tail_.fields, *loaded);
     pass_ = std::move(*loaded);
-    for (next_slice_ = 0; pass_.slices[next_slice_].first_row + pass_.slices[next_slice_].rows <= next_row_;) {
-      ++next_slice_;
-    }
+    seek_slice(0);
   }
 
   /// At least `size_in_bytes` of a chunk of this one slice.
@@ -152,9 +163,9 @@ class orc_reader : public reader {
   file_tail tail_;
   int64_t output_limit_;
   int64_t input_limit_;
-  int64_t rows_ = 0;
-  int64_t next_row_ = 0;
-  int64_t end_row_ = 0;
+  row_selection wanted_;
+  int64_t next_row_;
+  int64_t end_row_;
   std::vector<int64_t> stripe_starts_;
   std::map<int64_t, std::shared_ptr<stripe_layout const>> layouts_;
   int64_t growth_ = 4;  // Stored and decompressed bytes together, for each stored one.

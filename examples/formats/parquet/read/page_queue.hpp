@@ -16,6 +16,8 @@ class page_queue {
   void append(std::vector<page_header> chunk, row_group const& group);
 
   span<page_header const> pages() const { return view_of(pages_).subspan(front_); }
+  /// Whether each level is a row.
+  bool is_flat() const { return leaf_->top.max_repetition == 0; }
   /// The rows that begin before the first page.
   int64_t first_row() const { return first_row_; }
 
@@ -38,7 +40,6 @@ class page_queue {
  private:
   int64_t complete_rows_through(int64_t page) const;
   int64_t dictionary_cost() const;
-  bool is_flat() const { return leaf_->top.max_repetition == 0; }
 
   leaf_layout const* leaf_;
   std::vector<page_header> pages_;

@@ -6,19 +6,21 @@
 
 namespace formats::parquet {
 
-planner::planner(source const& file, footer const& metadata, file_layout const& layout, int64_t first_row,
-                 int64_t end_row, int64_t input_limit)
+planner::planner(source const& file, footer const& metadata, file_layout const& layout, row_selection const& wanted,
+                 int64_t input_limit)
     : file_{file},
       metadata_{metadata},
       layout_{layout},
-      end_row_{end_row},
-      limit_{std::min(input_limit, memory_ceiling(file.size()))} {
-  for (row_group const& group : metadata.row_groups) {
-    if (group.first_row + group.rows > first_row) break;
-    queued_rows_ += group.rows;
-    ++next_group_;
+      wanted_{wanted},
+      limit_{std::min(input_limit, memory_ceiling(file.size()))} {}
+
+/// Starts anew at the row group of `row`, which is past all that are queued.
+void planner::skip_row_groups(int64_t row) {
+  for (; metadata_.row_groups[next_group_].rows <= row - queued_rows_; ++next_group_) {
+    queued_rows_ += metadata_.row_groups[next_group_].rows;
   }
-  for (leaf_layout const& leaf : layout.leaves) queues_.emplace_back(leaf, queued_rows_);
+  queues_.clear();
+  for (leaf_layout const& leaf : layout_.leaves) queues_.emplace_back(leaf, queued_rows_);
 }
 
 /// Reads page headers for the row group of `row`, and for as many more as the limit might have room for.
@@ -27,9 +29,10 @@ void planner::queue_row_groups(int64_t row) {
   for (page_queue const& queue : queues_) room -= queue.cost(queue.pages().ssize());
 
   std::vector<int32_t> groups;
-  for (; queued_rows_ < end_row_ && (queued_rows_ <= row || room > 0); ++next_group_) {
+  for (; queued_rows_ < wanted_.end() && (queued_rows_ <= row || room > 0); ++next_group_) {
     row_group const& group = metadata_.row_groups[next_group_];
     if (group.rows == 0) continue;
+    if (!wanted_.wants_any(queued_rows_, queued_rows_ + group.rows)) break;
     groups.push_back(next_group_);
     queued_rows_ += group.rows;
     for (leaf_layout const& leaf : layout_.leaves) {
@@ -55,7 +58,21 @@ int64_t planner::cost_to_reach(int64_t row) const {
   return cost;
 }
 
+/// Where the first such page after `row` begins, or `end`. Only the headers of a leaf outside any list tell its rows.
+int64_t planner::first_unwanted_page(int64_t row, int64_t end) const {
+  for (page_queue const& queue : queues_) {
+    int64_t begin = queue.first_row();
+    for (page_header const& page : queue.pages()) {
+      if (!queue.is_flat() || begin >= end) break;
+      if (begin > row && !wanted_.wants_any(begin, begin + page.count)) end = begin;
+      begin += page.count;
+    }
+  }
+  return end;
+}
+
 pass_plan planner::plan(int64_t row) {
+  if (queued_rows_ <= row) skip_row_groups(row);
   for (page_queue& queue : queues_) queue.drop_before(row);
   queue_row_groups(row);
   int64_t repeated = 0;
@@ -72,7 +89,7 @@ pass_plan planner::plan(int64_t row) {
   int64_t const budget = least <= limit_ ? limit_ : std::min(least + repeated, ceiling);
 
   int64_t fits = 0;
-  int64_t most = std::min(end_row_, queued_rows_);
+  int64_t most = std::min(wanted_.end(), queued_rows_);
   if (cost_to_reach(most) <= budget) fits = most;
   while (fits < most) {
     int64_t const middle = most - (most - fits) / 2;
@@ -82,6 +99,7 @@ pass_plan planner::plan(int64_t row) {
       most = middle - 1;
     }
   }
+  fits = first_unwanted_page(row, fits);
 
   pass_plan pages;
   int64_t certain = 0;  // What the pages take even if they hold only nulls.
@@ -98,7 +116,7 @@ pass_plan planner::plan(int64_t row) {
 }
 
 int64_t planner::learn(std::vector<std::vector<int64_t>> const& rows) {
-  int64_t complete = end_row_;
+  int64_t complete = wanted_.end();
   for (int64_t leaf = 0; leaf < std::ssize(queues_); ++leaf) {
     page_queue& queue = queues_[leaf];
     for (int64_t i = 1; i < std::ssize(rows[leaf]); ++i) {
@@ -116,7 +134,7 @@ int64_t planner::learn(std::vector<std::vector<int64_t>> const& rows) {
 }
 
 int64_t planner::page_end_after(int64_t row) const {
-  int64_t end = end_row_;
+  int64_t end = wanted_.end();
   for (page_queue const& queue : queues_) end = std::min(end, queue.page_end_after(row));
   return end;
 }

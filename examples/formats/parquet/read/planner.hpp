@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0
 //
-// Chooses the pages of each pass: as many rows as the input limit has room for.
+// Chooses the pages of each pass: as many rows as the input limit has room for, up to a page or a row group of which
+// no row is wanted.
 #pragma once
 
 #include "common/error.hpp"
+#include "common/row_selection.hpp"
 #include "parquet/read/page_queue.hpp"
 
 namespace formats::parquet {
@@ -21,11 +23,10 @@ using pass_plan = std::vector<span<page_header const>>;
 
 class planner {
  public:
-  /// For rows [first_row, end_row) of the file.
-  planner(source const& file, footer const& metadata, file_layout const& layout, int64_t first_row, int64_t end_row,
+  planner(source const& file, footer const& metadata, file_layout const& layout, row_selection const& wanted,
           int64_t input_limit);
 
-  /// The pass that follows the last, once the rows before `row` are done with.
+  /// The pass that follows the last, once the rows before `row` are done with. That row must be wanted.
   pass_plan plan(int64_t row);
 
   /// Takes, for each leaf of the plan, the rows that begin before each page and after the last. Returns the end of
@@ -38,13 +39,15 @@ class planner {
   int64_t page_end_after(int64_t row) const;
 
  private:
+  void skip_row_groups(int64_t row);
   void queue_row_groups(int64_t row);
+  int64_t first_unwanted_page(int64_t row, int64_t end) const;
   int64_t cost_to_reach(int64_t row) const;
 
   source const& file_;
   footer const& metadata_;
   file_layout const& layout_;
-  int64_t end_row_;
+  row_selection const& wanted_;
   int64_t limit_;
   int32_t next_group_ = 0;
   int64_t queued_rows_ = 0;  // The end of the row groups before `next_group_`.

@@ -2,6 +2,7 @@
 //
 // The chunked reader. The input limit cuts the file into passes, and the output limit cuts a pass into chunks.
 #include "common/error.hpp"
+#include "common/filter.hpp"
 #include "parquet/parquet.hpp"
 #include "parquet/read/categories.hpp"
 #include "parquet/read/outputs.hpp"
@@ -19,18 +20,17 @@ class chunked_reader final : public reader {
         file_{file},
         metadata_{read_footer(file)},
         layout_{layout_of(metadata_, options.columns)},
-        first_row_{std::min(options.first_row, metadata_.rows)},
-        end_row_{first_row_ + std::min(options.row_count, metadata_.rows - first_row_)},
+        wanted_{options, metadata_.rows},
         output_limit_{std::min(options.output_limit, memory_ceiling(file.size()))},
-        planner_{file, metadata_, layout_, first_row_, end_row_, options.input_limit},
-        next_{.row = first_row_} {
+        planner_{file, metadata_, layout_, wanted_, options.input_limit},
+        next_{.row = wanted_.next(0)} {
     read_categories(file, metadata_, layout_);
-    if (end_row_ - first_row_ < metadata_.rows) note_row_selection(layout_.fields.notes());
+    if (wanted_.size() < metadata_.rows) note_row_selection(layout_.fields.notes());
   }
 
   schema const& fields() const override { return layout_.fields; }
-  int64_t rows() const override { return end_row_ - first_row_; }
-  bool has_next() const override { return next_.row < end_row_; }
+  int64_t rows() const override { return wanted_.size(); }
+  bool has_next() const override { return next_.row < wanted_.end(); }
 
   table read_chunk() override {
     if (!has_next()) throw std::invalid_argument{"there is no next chunk"};
@@ -39,8 +39,13 @@ class chunked_reader final : public reader {
     while (pass_end_ <= next_.row) begin_pass();
     row_bounds end = choose_end();
     table rows = decode_chunk(ctx_, *pass_, next_, end);
-    next_ = std::move(end);
-    if (next_.row == pass_end_) pass_.reset();
+    rows = keep_rows(ctx_, layout_.fields, rows, wanted_.bits(next_.row, end.row));
+    if (int64_t const row = wanted_.next(end.row); row >= pass_end_) {
+      next_ = {.row = row};
+      pass_.reset();
+    } else {
+      next_ = row == end.row ? std::move(end) : find_bounds(ctx_, *pass_, planner_, row);
+    }
     failed_ = false;
     return rows;
   }
@@ -71,8 +76,7 @@ class chunked_reader final : public reader {
   source const& file_;
   footer metadata_;
   file_layout layout_;
-  int64_t first_row_;
-  int64_t end_row_;
+  row_selection wanted_;
   int64_t output_limit_;
   planner planner_;
   std::unique_ptr<pass> pass_;
@@ -84,9 +88,6 @@ class chunked_reader final : public reader {
 }  // namespace
 
 std::unique_ptr<reader> open_reader(memory& space, source const& file, read_options const& options) {
-  if (options.first_row < 0 || options.row_count < 0 || options.output_limit < 1 || options.input_limit < 1) {
-    throw std::invalid_argument{"a row range cannot be negative, and a limit is at least one byte"};
-  }
   return std::make_unique<chunked_reader>(space, file, options);
 }
 
