@@ -17,8 +17,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The compilers come in two halves, which each fit on a runner's disk.
-        command: [.ci/run, ./dev matrix ^12, ./dev matrix ^13]
+        # The compilers come in parts, which each fit on a runner's disk.
+        command: [.ci/run, ./dev matrix ^12, ./dev matrix ^13, "./dev matrix ^[ac]"]
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends bzip2 ca-certificates git
       - uses: actions/checkout@v4

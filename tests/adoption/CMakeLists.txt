@@ -43,5 +43,7 @@ endif()
 if(BITSPAN_BUILD_FORMATS) # These need the Python packages of environment.yml too.
   find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)
   adoption_test(arrow_example ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/examples/frameworks/arrow_slice.py)
+  adoption_test(formats ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/formats formats
+    --build-generator Ninja --build-target rows_object --build-noclean --build-options -DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH})
   adoption_test(pip ${CMAKE_COMMAND} -E env PYTHON=${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/routes.sh pip)
 endif()

@@ -2,7 +2,6 @@
 """Chunks through the Arrow C Device interface: to pyarrow on the CPU, and to CuPy on the GPU."""
 
 import ctypes
-import datetime
 import os
 from pathlib import Path
 
@@ -71,7 +70,7 @@ def test_types_are_arrows_own(tmp_path):
 
 @on_cpu
 def test_a_wide_time_is_exact_or_refused(tmp_path):
-    table = pa.table({"t": pa.array([datetime.datetime(9999, 12, 31, 0, 0, 0, 1), None], pa.timestamp("us"))})
+    table = pa.table({"t": pa.array([253_402_214_400_000_001, None], pa.timestamp("us"))})  # In the year 9999.
     pq.write_table(table, tmp_path / "in", use_deprecated_int96_timestamps=True)
     assert imported(tmp_path / "in", wide_unit=MICRO).equals(table)
     with pytest.raises(ValueError, match="column 't': a time does not fit"):

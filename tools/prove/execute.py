@@ -52,7 +52,9 @@ class State:
 
 class Execution:
     def __init__(self, module: str, name: str, word_bits: int, theory: Bits | Integers) -> None:
-        found = re.search(rf"^define [^\n]*@{name}\(([^\n]*)\)[^\n]*\{{\n(.*?)^\}}", NOISE.sub("", module), re.M | re.S)
+        found = re.search(
+            rf"^define [^\n]*@{name}\(([^\n]*)\)[^\n]*\{{\n(.*?)^\}}", NOISE.sub("", module), re.MULTILINE | re.DOTALL
+        )
         assert found, f"no function {name}"
         self.theory = theory
         self.word = f"i{word_bits}"
@@ -61,7 +63,7 @@ class Execution:
         self.regions: list[tuple[Term, ...]] = []
         self.inputs = {name: self.unknown(type_, name) for type_, name in re.findall(r"(\w+)[^,]* (%\w+)", found[1])}
         self.has_one_buffer = sum(isinstance(value, tuple) for value in self.inputs.values()) == 1
-        labelled = re.split(r"^(\S+):$", re.sub(r"\n    |\n  (?=\])", " ", found[2]), flags=re.M)
+        labelled = re.split(r"^(\S+):$", re.sub(r"\n    |\n  (?=\])", " ", found[2]), flags=re.MULTILINE)
         self.blocks = {
             f"%{label}": re.findall(r"\S.*", body) for label, body in zip(labelled[1::2], labelled[2::2], strict=True)
         }
@@ -130,7 +132,9 @@ class Execution:
 
     def enter(self, state: State, source: str, target: str) -> State:
         phis = re.findall(
-            rf"^(\S+) = phi ({TYPE}) .*\[ ([^][]+), {re.escape(source)} \]", "\n".join(self.blocks[target]), re.M
+            rf"^(\S+) = phi ({TYPE}) .*\[ ([^][]+), {re.escape(source)} \]",
+            "\n".join(self.blocks[target]),
+            re.MULTILINE,
         )
         return replace(
             state, values=state.values | {name: self.value(state, type_, text) for name, type_, text in phis}
@@ -171,7 +175,7 @@ class Execution:
         return (self.theory.constant(0, 64),) * 2 if text == "null" else self.theory.constant(int(text), bits_of(type_))
 
     def address(self, pointer: Term) -> Term:
-        return self.theory.binary("add", *pointer, 64)
+        return self.theory.binary("add", pointer[0], pointer[1], 64)
 
     def evaluate(self, state: State, instruction: str) -> Term:
         theory = self.theory
@@ -301,12 +305,13 @@ class Execution:
     def intrinsic(self, name: str, type_: str, bits: int, arguments: list[Term]) -> Term:
         theory = self.theory
         op = name.split(".")[1]
+        a, b = arguments[0], arguments[-1]
         if type_[0] == "<":
             return None
         if op in ("sadd", "ssub", "smul") and "overflow" in name:
-            return theory.binary(op[1:], *arguments, bits), theory.overflows(op[1:], *arguments, bits)
+            return theory.binary(op[1:], a, b, bits), theory.overflows(op[1:], a, b, bits)
         if op in ("smin", "smax", "umin", "umax"):
-            return z3.If(theory.compare(op[0] + ("lt" if "min" in op else "gt"), *arguments, bits), *arguments)
+            return z3.If(theory.compare(op[0] + ("lt" if "min" in op else "gt"), a, b, bits), a, b)
         if op == "ctpop":  # Any count up to the width, or a little more.
             return self.low_bits(self.unknown(type_), 2 * bits, bits)
         assert op in ("fshl", "fshr", "bswap"), f"unknown function: {name}"

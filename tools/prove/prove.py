@@ -18,9 +18,29 @@ from theories import Bits, Integers
 
 ROOT = Path(__file__).resolve().parents[2]
 # One function with no calls, in scalar code, which traps wherever the source's behaviour would be undefined.
-CLANG = """clang++-22 --target=x86_64-linux-gnu -std=c++20 -O2 -DNDEBUG -mpopcnt -S -emit-llvm -o - -fno-discard-value-names
-    -mllvm -inline-threshold=100000 -mllvm -unroll-threshold=100000 -fno-vectorize -fno-slp-vectorize -fno-jump-tables
-    -fsanitize=undefined -fno-sanitize=vptr,function,pointer-overflow -fsanitize-trap=all""".split()
+CLANG = [
+    "clang++-22",
+    "--target=x86_64-linux-gnu",
+    "-std=c++20",
+    "-O2",
+    "-DNDEBUG",
+    "-mpopcnt",
+    "-S",
+    "-emit-llvm",
+    "-o",
+    "-",
+    "-fno-discard-value-names",
+    "-mllvm",
+    "-inline-threshold=100000",
+    "-mllvm",
+    "-unroll-threshold=100000",
+    "-fno-vectorize",
+    "-fno-slp-vectorize",
+    "-fno-jump-tables",
+    "-fsanitize=undefined",
+    "-fno-sanitize=vptr,function,pointer-overflow",
+    "-fsanitize-trap=all",
+]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class Bits:
     """Vectors of bits. They are exact, but a solver cannot follow the product of two unknowns through them."""
 
     logic = "QF_ABV"
-    facts: list[Term] = []
+    facts = ()
 
     def unknown(self, bits: int, name: str = "any") -> Term:
         return z3.FreshConst(z3.BitVecSort(bits), name)

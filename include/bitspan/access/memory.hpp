@@ -135,7 +135,7 @@ BITSPAN_HOST_DEVICE T load_streaming(T const& from) {
 
 template <class T>
 BITSPAN_HOST_DEVICE void store_streaming(T& to, T const& value) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(__CUDA__)  // clang has no such intrinsic.
   unsigned_of_size<sizeof(T)> bits;
   memcpy(&bits, &value, sizeof bits);
   __stcs(reinterpret_cast<decltype(bits)*>(&to), bits);

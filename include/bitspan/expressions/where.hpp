@@ -17,7 +17,9 @@ struct in_range {
   template <class T>
   BITSPAN_HOST_DEVICE constexpr bool operator()(T const& x) const {
     if constexpr (stl::is_integral_v<T> && stl::is_integral_v<Low> && stl::is_integral_v<High>) {
-      return !detail::is_less(x, low) & detail::is_less(x, high);
+      bool const is_too_low = detail::is_less(x, low);
+      bool const is_below_high = detail::is_less(x, high);
+      return !is_too_low & is_below_high;
     } else {
       return low <= x && x < high;
     }

@@ -2,7 +2,9 @@
 //
 // run_docs host|gpu: runs the functions of the docs against plain loops, and makes the mistakes that api.md lists.
 // blocks.cuh exists only once this folder's project is configured (lint: skip).
+#include <sys/wait.h>
 #include <thrust/host_vector.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <random>
@@ -75,6 +77,28 @@ void mistakes_on_host() {
   expect_error("the destination overlaps an input", [&] { copy(bitspan::host, bits.slice(0, 9), bits.slice(1, 10)); });
   expect_error("thread, warp and block work only inside a kernel", [&] { fill(bitspan::warp, bits, true); });
   expect_error<std::out_of_range>("index 16 is outside a size of 16", [&] { bitspan::span{words}[16] = 0; });
+}
+
+void arithmetic() {
+  using namespace docs_mask_arithmetic;
+  expect(validity_at_depth(1) == 0b1011 && validity_at_depth(2) == 0b1001, "validity_at_depth");
+  std::vector<uint32_t> const words(16, 7);
+  expect_error<std::out_of_range>("index 16 is outside a size of 16", [&] { first_word_wrong(words, 480, 512); });
+  expect(first_word(words, 480, 512) == 7, "first_word");
+
+  std::vector const numbers{10, 20};
+  decoder_state state{numbers, {}};
+  {
+    bitspan::testing::guarded_host_buffer<char*> const last_chunk{2};
+    state.outputs = last_chunk.view();
+    expect(size_of_page_wrong(state, 1) == 20, "size_of_page_wrong");
+  }
+  int status = 0;
+  if (fork() == 0) _exit(size_of_page_wrong(state, 1));
+  expect(wait(&status) > 0 && WIFSIGNALED(status) && size_of_page(numbers, 1) == 20, "size_of_page");
+
+  expect_error<std::out_of_range>("index 2 is outside a size of 2", [&] { end_of_page_wrong(numbers, 21); });
+  expect(end_of_page(numbers, 21) == 20 && end_of_page(numbers, 3) == 10, "end_of_page");
 }
 
 void mistakes_on_gpu(device const& gpu) {
@@ -189,9 +213,11 @@ void matrices(device const& gpu) {
 
 void packed_codes(device const& gpu) {
   on_gpu<uint8_t> const codes{bools{0x21, 0x43}};
-  on_gpu<uint8_t> const row_101{bools{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x3A, 0x30, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 16, 0, 0, 0, 101, 0}};
+  on_gpu<uint8_t> const row_101{
+      bools{1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x3A, 0x30, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 16, 0, 0, 0, 101, 0}};
   device_mask<> out{gpu, 4};
-  expect(match_page(gpu, codes, 4, 1, 4, row_101, 100, out.bits()) == 2 && download(out) == bools{1, 0, 1, 0}, "match_page");
+  expect(match_page(gpu, codes, 4, 1, 4, row_101, 100, out.bits()) == 2 && download(out) == bools{1, 0, 1, 0},
+         "match_page");
 }
 
 void decoding(device const& gpu) {
@@ -241,11 +267,13 @@ void huge_filter(device const& gpu) {
 int main(int argc, char** argv) try {
   if (argc == 2 && argv[1] == std::string{"host"}) {
     mistakes_on_host();
+    arithmetic();
     return 0;
   }
   if (int gpus = 0; cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) return 77;
   device const gpu{cudaStreamPerThread};
-  for (auto const test : {mistakes_on_gpu, expressions, valid_if, fragments, graph, filtering, matrices, packed_codes, decoding, huge_filter})
+  for (auto const test : {mistakes_on_gpu, expressions, valid_if, fragments, graph, filtering, matrices, packed_codes,
+                          decoding, huge_filter})
     test(gpu);
   docs_over_reads::test_the_edges();
   std::puts("The docs' functions gave the right results.");

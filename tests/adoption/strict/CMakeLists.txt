@@ -16,7 +16,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CUDA_SEPARABLE_COMPILATION ${RDC})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wconversion,-Werror>")
+  "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra;-Wconversion;-Wno-unknown-cuda-version>"
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra,-Wconversion,-Werror>")
 
 add_executable(strict on_host.cpp on_device.cu in_kernel.cu views.cu)
 target_link_libraries(strict PRIVATE bitspan::bitspan)
