@@ -53,7 +53,7 @@ struct pack_fields_job {
   packed_span<Word, Order> out;
 
   template <class Lanes>
-  BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
+  BITSPAN_FLATTEN BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
     int const width = out.width();
     auto const fitting = set_least_significant_bits<uint64_t>(width);
     auto const value = [&](int64_t i) { return uint64_t{static_cast<stl::make_unsigned_t<T>>(values[i])}; };

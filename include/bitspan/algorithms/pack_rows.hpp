@@ -25,12 +25,32 @@ struct pack_rows_job : segmented_job {
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t run(Group group, row both, int64_t begin, int64_t end) const {
     auto const part = both.bools.slice(begin, end);
+    if constexpr (!Group::access::is_gpu) {
+      if (bits.columns() >= 8 && bits.columns() < 64) return run_short<typename Group::access>(both), 0;
+    }
     if constexpr (stl::is_const_v<Byte>) {
       detail::write_shared(group, bitspan::where(part, is_nonzero{}), both.bits, begin);
     } else {
       detail::unpack_bits(group, both.bits.slice(begin, end), part);
     }
     return 0;
+  }
+
+  /// On a CPU a sweep's set-up would cost more than such a row. A whole word or line is quicker to load than a part of
+  /// one, so this loads on into the next rows.
+  template <class Access>
+  BITSPAN_HOST_DEVICE void run_short(row both) const {
+    if constexpr (stl::is_const_v<Byte>) {
+      auto const rest = bools.elements().subspan(both.bools.data() - bools.elements().data());
+      both.bits.store(0, detail::read<uint64_t, Access>(bitspan::where(rest, is_nonzero{}), 0));
+    } else {
+      auto const word = detail::read<uint64_t, Access>(bits.bits(), both.bits.begin_bit() - bits.bits().begin_bit());
+      for (int64_t done = 0; done < both.size(); done += 8) {  // The last eight overlap those before them.
+        int64_t const at = detail::min(done, both.size() - 8);
+        uint64_t const bytes = bits_to_bytes(static_cast<uint32_t>(word >> at)).words[0];
+        detail::store_aligned<Access>(detail::as_byte_view(both.bools), 8 * at, 0, bytes);
+      }
+    }
   }
 };
 

@@ -12,8 +12,11 @@ __global__ void by_thread(strict::arguments<bitspan::uint8_t, bitspan::uint32_t>
 
 __global__ void by_warp(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
   strict::every_verb(bitspan::warp, arguments);
-  strict::every_job(bitspan::warp, arguments);
   strict::every_collective(bitspan::warp, arguments);
+}
+
+__global__ void jobs_by_warp(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
+  strict::every_job(bitspan::warp, arguments);
 }
 
 __global__ void by_block(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
