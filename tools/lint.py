@@ -31,6 +31,9 @@ def tidy_commands() -> list[list[str]]:
         words = shlex.split(built.get(name, "").replace("-isystem ", "-isystem").replace("-isystem=", "-isystem"))
         flags = [word for word in words if word.startswith(("-D", "-I", "-isystem")) and word != "-DNDEBUG"]
         flags += ["-std=c++20", "-Iinclude", f"-isystem{toolkit}/include", f"-isystem{toolkit}/include/cccl"]
+        if name.startswith(("tests/", "benchmarks/")):
+            # The analyser seldom finishes these long functions, and its usual budget takes four times as long.
+            flags += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=40000"]
         if name.endswith(".cu"):
             flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"]
         commands.append(["clang-tidy", "--quiet", name, "--", *flags])

@@ -27,7 +27,7 @@ struct table {
 
   void add_values() {
     int64_t const sizes[] = {1, 2, 4, 8, 16, 3, 12, s.size < 3'000 ? 300 : 5};
-    int64_t const bytes = sizes[s.random.below(8)];
+    int64_t const bytes = sizes[s.random.below(s.size < 2'000'000 ? 8 : 4)];  // A buffer has 34 MiB at most.
     auto const values = s.random.template values<uint8_t>(s.size * bytes);
     auto expected = s.random.template values<uint8_t>(room * bytes);
     auto const out = s.values(expected);

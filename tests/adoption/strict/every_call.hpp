@@ -55,7 +55,7 @@ BITSPAN_HOST_DEVICE void use(Values const&...) {}
 
 BITSPAN_CALLS_EITHER_SIDE
 template <class On, class In, class Out>
-BITSPAN_HOST_DEVICE void every_verb(On const& on, arguments<In, Out> const& a) {
+BITSPAN_HOST_DEVICE void every_sweep(On const& on, arguments<In, Out> const& a) {
   callable const f{a.results};
   use(count(on, a.in), rank(on, a.in, 1), select(on, a.in, 1), build_rank_index(on, a.in, a.storage));
   use(find_first(on, a.in), find_last(on, a.in), any(on, a.in), all(on, a.in), none(on, a.in), equal(on, a.in, a.out));
@@ -71,6 +71,12 @@ BITSPAN_HOST_DEVICE void every_verb(On const& on, arguments<In, Out> const& a) {
   count_each(on, a.inputs, a.counts);
   fill_each(on, a.outputs, true);
   copy_each(on, a.inputs, a.outputs);
+}
+
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class In, class Out>
+BITSPAN_HOST_DEVICE void every_selection(On const& on, arguments<In, Out> const& a) {
+  callable const f{a.results};
   segmented_count(on, a.in, a.numbers, a.results);
   segmented_any(on, a.in, a.segments, a.bools);
   segmented_all(on, a.in, a.segments, a.bools);

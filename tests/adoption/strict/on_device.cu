@@ -12,7 +12,8 @@ struct per_group {
 };
 
 void on_device(bitspan::device const& gpu, strict::arguments<uint8_t, uint32_t> const& arguments) {
-  strict::every_verb(gpu, arguments);
+  strict::every_sweep(gpu, arguments);
+  strict::every_selection(gpu, arguments);
   strict::every_job(gpu, arguments);
   strict::every_column(gpu, arguments);
   gpu.for_each_warp(1, per_group{});

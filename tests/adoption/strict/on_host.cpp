@@ -4,7 +4,8 @@
 template <class In, class Out>
 void on_host(strict::arguments<In, Out> const& arguments) {
   strict::every_scalar(bitspan::host, arguments);
-  strict::every_verb(bitspan::host, arguments);
+  strict::every_sweep(bitspan::host, arguments);
+  strict::every_selection(bitspan::host, arguments);
   strict::every_collective(bitspan::host, arguments);
   bitspan::host_mask<In> mask{arguments.numbers.size()};
   copy(bitspan::host, arguments.in, mask);
