@@ -5,13 +5,14 @@
 
 #include <bitspan/bitspan.hpp>
 
-#define TEST_VERB(name)                                                        \
-  struct name {                                                                \
-    template <class On, class... Arguments>                                    \
-    BITSPAN_HOST_DEVICE auto operator()(On const& on, Arguments... in) const { \
-      return bitspan::name(on, in...);                                         \
-    }                                                                          \
+#define TEST_VERB_FOR(sides, name) \
+  struct name { \
+    template <class On, class... Arguments> \
+    sides auto operator()(On const& on, Arguments... in) const { \
+      return bitspan::name(on, in...); \
+    } \
   }
+#define TEST_VERB(name) TEST_VERB_FOR(BITSPAN_HOST_DEVICE, name)
 
 namespace test {
 
@@ -48,8 +49,6 @@ namespace test::verb {
 TEST_VERB(all);
 TEST_VERB(any);
 TEST_VERB(compact);
-TEST_VERB(compact_each);
-TEST_VERB(compacted_sizes);
 TEST_VERB(concatenate);
 TEST_VERB(copy);
 TEST_VERB(copy_each);
@@ -86,5 +85,9 @@ TEST_VERB(to_msb_first);
 TEST_VERB(transform);
 TEST_VERB(transpose);
 TEST_VERB(unpack);
+
+// No kernel can call these.
+TEST_VERB_FOR(, compact_each);
+TEST_VERB_FOR(, compacted_sizes);
 
 }  // namespace test::verb

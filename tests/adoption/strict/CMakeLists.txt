@@ -19,7 +19,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra;-Wconversion;-Wno-unknown-cuda-version>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra,-Wconversion,-Werror>")
 
-add_executable(strict on_host.cpp on_device.cu in_kernel.cu views.cu)
+set(kernels in_kernel.cu selections_in_kernel.cu jobs_in_kernel.cu) # NVRTC 12.4 warns about one file with them all.
+add_executable(strict on_host.cpp on_device.cu ${kernels} views.cu)
 target_link_libraries(strict PRIVATE bitspan::bitspan)
 
 # The host's code has other paths for AVX2, BMI2 and AVX-512.
@@ -58,6 +59,9 @@ if(NVRTC)
     -I${bitspan_SOURCE_DIR}/include -I${toolkit}/cccl -I${toolkit})
   add_custom_target(jit ALL VERBATIM
     COMMAND nvrtc ${PROJECT_SOURCE_DIR}/views.cu ${options}
-    COMMAND nvrtc ${bitspan_SOURCE_DIR}/examples/frameworks/cupy_kernel.cu ${options} -default-device
-    COMMAND nvrtc ${PROJECT_SOURCE_DIR}/in_kernel.cu ${options} -default-device -DNDEBUG)
+    COMMAND nvrtc ${bitspan_SOURCE_DIR}/examples/frameworks/cupy_kernel.cu ${options} -default-device)
+  foreach(file IN LISTS kernels)
+    add_custom_command(TARGET jit POST_BUILD VERBATIM
+      COMMAND nvrtc ${PROJECT_SOURCE_DIR}/${file} ${options} -default-device -DNDEBUG)
+  endforeach()
 endif()

@@ -15,15 +15,6 @@ __global__ void by_warp(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> 
   strict::every_collective(bitspan::warp, arguments);
 }
 
-// ptxas 12.4 warns about one kernel with all of the verbs.
-__global__ void selections_by_warp(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
-  strict::every_selection(bitspan::warp, arguments);
-}
-
-__global__ void jobs_by_warp(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
-  strict::every_job(bitspan::warp, arguments);
-}
-
 __global__ void by_block(strict::arguments<bitspan::uint64_t, bitspan::uint64_t> arguments) {
   strict::every_collective(bitspan::block, arguments);
 }
