@@ -97,7 +97,8 @@ int main(int argc, char** argv) try {
   if (has_gpu()) {
     encode_present<<<words / 256 + 1, 256>>>(in, present);
     encode_data<<<rows / 256 + 1, 256>>>(in, ranks, data);
-    device{}.synchronize();
+    check_cuda(cudaGetLastError());
+    check_cuda(cudaDeviceSynchronize());
   } else {
     for (int64_t word = 0; word < words; ++word) write_present(in, word, present);
     for (int64_t row = 0; row < rows; ++row) write_value(in, ranks, row, data);

@@ -35,8 +35,7 @@ __host__ __device__ uint32_t validity_word(page const& in, int64_t word) {
   return valid;
 }
 
-/// A valid row has the value whose index is its rank: the number of valid rows before it. `ranks` has that of each
-/// word.
+/// A valid row has the value whose index is its rank: the number of valid rows before it. `ranks` is by word.
 __host__ __device__ int value_of(page const& in, device_span<uint32_t const> valid, device_span<int64_t const> ranks,
                                  int64_t row) {
   uint32_t const earlier = valid[word_index(row)] & set_least_significant_bits(intra_word_index(row));
@@ -61,6 +60,11 @@ __global__ void decode_values(page in, device_span<uint32_t const> valid, device
 bool has_gpu() {
   static bool const answer = cudaFree(nullptr) == cudaSuccess;
   return answer;
+}
+
+void wait_for_kernels() {
+  check_cuda(cudaGetLastError());
+  check_cuda(cudaDeviceSynchronize());
 }
 
 template <class T>
@@ -118,12 +122,20 @@ int main(int argc, char** argv) try {
   auto const valid = shared_copy(std::vector<uint32_t>(num_bitmask_words(rows)));
   auto const ranks = shared_copy(std::vector<int64_t>(valid.size() + 1));
   auto const values = shared_copy(std::vector<int>(rows));
-  if (has_gpu()) decode_validity<<<valid.size() / 256 + 1, 256>>>(all, valid), device{}.synchronize();
-  for (int64_t word = 0; !has_gpu() && word < valid.ssize(); ++word) valid[word] = validity_word(all, word);
+  if (has_gpu()) {
+    decode_validity<<<valid.size() / 256 + 1, 256>>>(all, valid);
+    wait_for_kernels();
+  } else {
+    for (int64_t word = 0; word < valid.ssize(); ++word) valid[word] = validity_word(all, word);
+  }
   for (int64_t word = 0; word < valid.ssize(); ++word) ranks[word + 1] = ranks[word] + popcount(valid[word]);
   require(4 * ranks.back() == end - levels_end);
-  if (has_gpu()) decode_values<<<rows / 256 + 1, 256>>>(all, valid, ranks, values), device{}.synchronize();
-  for (int64_t row = 0; !has_gpu() && row < rows; ++row) values[row] = value_of(all, valid, ranks, row);
+  if (has_gpu()) {
+    decode_values<<<rows / 256 + 1, 256>>>(all, valid, ranks, values);
+    wait_for_kernels();
+  } else {
+    for (int64_t row = 0; row < rows; ++row) values[row] = value_of(all, valid, ranks, row);
+  }
   for (int64_t row = 0; row < rows; ++row)
     std::cout << (bit_is_set(valid, row) ? std::to_string(values[row]) : "null") << '\n';
 } catch (std::exception const& error) {

@@ -5,12 +5,12 @@
 
 #include <bitspan/bitspan.hpp>
 
-#define TEST_VERB_FOR(sides, name) \
-  struct name { \
-    template <class On, class... Arguments> \
+#define TEST_VERB_FOR(sides, name)                               \
+  struct name {                                                  \
+    template <class On, class... Arguments>                      \
     sides auto operator()(On const& on, Arguments... in) const { \
-      return bitspan::name(on, in...); \
-    } \
+      return bitspan::name(on, in...);                           \
+    }                                                            \
   }
 #define TEST_VERB(name) TEST_VERB_FOR(BITSPAN_HOST_DEVICE, name)
 

@@ -6,8 +6,8 @@
 #include "../engines/ranges.hpp"
 #include "../engines/value_moves.hpp"
 #include "../expressions/operators.hpp"
-#include "column.hpp"
 #include "compact_bits.hpp"
+#include "filtered_column.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
