@@ -33,7 +33,8 @@ void fields_of_width(harness const& timer, int width, int64_t n, std::string con
 
 void fields(harness const& timer) {
   fields_of_width(timer, 12, 1'000'000'000, "");
-  for (int width = 1; width <= 32; ++width) fields_of_width(timer, width, 200'000'000, "_" + std::to_string(width));
+  for (int width = 1; width <= 32; ++width)
+    fields_of_width(timer, width, 200'000'000, std::string{"_"} += std::to_string(width));
 }
 
 }  // namespace bench

@@ -8,6 +8,7 @@
 #include <bitspan/bitspan.cuh>
 #include <cstdio>
 #include <fstream>
+#include <list>
 
 using namespace bitspan;
 
@@ -59,9 +60,11 @@ bool has_gpu() {
 
 template <class T>
 device_span<T> allocate(int64_t size) {  // Both sides can reach it, until the program ends.
-  void* memory = has_gpu() ? nullptr : new T[size];
-  if (has_gpu() && size > 0) check_cuda(cudaMallocManaged(&memory, size * sizeof(T)));
-  return {static_cast<T*>(memory), size};
+  static std::list<std::vector<T>> on_cpu;
+  if (!has_gpu()) return {on_cpu.emplace_back(size).data(), size};
+  T* memory = nullptr;
+  if (size > 0) check_cuda(cudaMallocManaged(&memory, size * sizeof(T)));
+  return {memory, size};
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 #include <bitspan/bitspan.cuh>
 #include <fstream>
 #include <iostream>
+#include <list>
 #include <map>
 
 using namespace bitspan;
@@ -69,9 +70,12 @@ void wait_for_kernels() {
 
 template <class T>
 device_span<T> shared_copy(std::vector<T> const& values) {  // Both sides can reach it, until the program ends.
-  void* memory = has_gpu() ? nullptr : new T[values.size()];
-  if (has_gpu()) check_cuda(cudaMallocManaged(&memory, values.size() * sizeof(T) + 1));
-  return {std::copy_backward(values.begin(), values.end(), static_cast<T*>(memory) + values.size()), values.size()};
+  static std::list<std::vector<T>> on_cpu;
+  if (!has_gpu()) return {on_cpu.emplace_back(values).data(), values.size()};
+  T* memory = nullptr;
+  if (!values.empty()) check_cuda(cudaMallocManaged(&memory, values.size() * sizeof(T)));
+  std::copy(values.begin(), values.end(), memory);
+  return {memory, values.size()};
 }
 
 void require(bool holds) {

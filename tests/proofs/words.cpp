@@ -12,7 +12,7 @@ inline bool is_bit_of_word(int64_t bit, int64_t index, int64_t k, int64_t begin,
 }
 
 extern "C" void get_word(word const* words, int64_t index, int64_t begin, int64_t end, int64_t k) {
-  assume(k >= 0 && k < word_bits);
+  if (k < 0 || k >= word_bits) return;
   allow_range(words, begin, end);
   accepted();
   bool const result = (get_mask_offset_word(words, index, begin, end) >> k & 1U) != 0;

@@ -6,6 +6,7 @@
 
 #include <bitspan/bitspan.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <deque>
 
 #include "../support/model.hpp"
 
@@ -83,7 +84,7 @@ class level {
   void run() const {
     compact_each(host, mask_, columns_);
     for (auto const& [in, out, mask] : lists_) {
-      level below{bit_span{mask->data(), 0, in->length}};
+      level below{mask.bits()};
       out->child_data.push_back(below.add(in));
       below.run();
     }
@@ -100,20 +101,19 @@ class level {
           filtered_column::strings(offsets, elements<char>(in, 2), elements<Offset>(out, 1), elements<char>(out, 2)));
     } else {
       auto const& child = in->child_data[0];
-      lists_.push_back({child, out, zeros(child->length / 8 + 1)});
-      bit_span const mask{const_cast<uint8_t*>(lists_.back().mask->data()), 0, child->length};
-      columns_.push_back(filtered_column::lists(offsets, mask, elements<Offset>(out, 1)));
+      list& added = lists_.emplace_back(child, out, host_mask<uint8_t>{child->length});
+      columns_.push_back(filtered_column::lists(offsets, added.mask, elements<Offset>(out, 1)));
     }
   }
 
   struct list {
     array_data child;
     array_data out;
-    std::shared_ptr<arrow::Buffer> mask;
+    host_mask<uint8_t> mask;
   };
   bit_span<uint8_t const> mask_;
   std::vector<filtered_column> columns_;
-  std::vector<list> lists_;
+  std::deque<list> lists_;
 };
 
 TEST_CASE("compact_each gives what Arrow's filter does", "[arrow_filter]") {

@@ -68,6 +68,7 @@ BITSPAN_HOST_DEVICE uint64_t origin(Source const& source) {
   detail::each_input(source, [&](auto view, int stride) {
     if (stride <= widest || view.is_absent()) return;
     widest = stride;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the stride is above `widest`, which is never negative.
     address = detail::bit_address(view) / static_cast<unsigned>(stride);
   });
   return address;
