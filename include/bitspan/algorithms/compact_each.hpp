@@ -138,7 +138,7 @@ BITSPAN_HOST_DEVICE void check_columns([[maybe_unused]] On const& on, [[maybe_un
                                        [[maybe_unused]] mask_list<filtered_column> list,
                                        [[maybe_unused]] span<int64_t> counts) {
 #ifndef __CUDA_ARCH__
-  destination_set outputs;
+  destination_set<> outputs;
   outputs.add(detail::as_byte_view(counts));
   list.check_each(on, [&](int64_t i) {
     require(list.items[i].size() == mask.size(), "bitspan: column %lld has %lld rows, but the mask has %lld", i,

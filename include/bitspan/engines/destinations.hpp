@@ -14,7 +14,9 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 #ifndef __CUDACC_RTC__
-/// Takes `add` for each destination, then `close`, and then `require_apart` for each input.
+/// Takes `add` for each destination, then `close`, and then `require_apart` for each input. It is a template so that
+/// only a file that uses it compiles the sort.
+template <class Address = uint64_t>
 class destination_set {
  public:
   template <class Word>
@@ -41,8 +43,8 @@ class destination_set {
 
  private:
   struct addresses {
-    uint64_t begin;
-    uint64_t end;
+    Address begin;
+    Address end;
   };
   std::vector<addresses> all_;
 };
@@ -54,7 +56,7 @@ template <bool InPlace = false, class To, class From>
 BITSPAN_HOST_DEVICE void require_lists_apart([[maybe_unused]] To const& to, [[maybe_unused]] From const& from) {
 #if !defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__)
   if (!to.is_visible) return;
-  destination_set outputs;
+  destination_set<> outputs;
   to.each_extent([&](auto out) { outputs.add(out); });
   outputs.close();
   outputs.require_apart(from.own_memory());
