@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 # These are compiled here for the CPU, and in gpu/ for the GPU. A file's tag is its name.
 set(algorithms ranges sweeps conversions searches selections segments batches expressions reductions
-  fields matrices roaring tables tokens known_faults huge)
+  fields matrices roaring tables tokens tiles known_faults huge)
 list(TRANSFORM algorithms REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/algorithms/\\1.cpp" OUTPUT_VARIABLE algorithm_files)
 
 add_executable(host_tests ${algorithm_files})
@@ -11,7 +11,7 @@ bitspan_add_catch_tests(host_tests ${algorithms})
 
 # The GPU's jobs and its access policy, on the CPU.
 set(on_any_side ${algorithms})
-list(REMOVE_ITEM on_any_side known_faults huge)
+list(REMOVE_ITEM on_any_side tiles known_faults huge)
 list(TRANSFORM on_any_side REPLACE "(.+)" "algorithms/\\1.cpp" OUTPUT_VARIABLE files)
 add_executable(gpu_policy_tests ${files})
 target_compile_definitions(gpu_policy_tests PRIVATE TEST_GPU_POLICY)

@@ -16,6 +16,11 @@ void masks_to_rows(harness const& timer, int64_t n) {
   timer.run(n * size, {"matrix_transpose_" + std::to_string(n), n * size / 8, n * size / 8,
                        [&](int turn) { transpose(gpu, columns(turn), rows); },
                        [&] { return wrong_bits(rows.bits(), expected); }});
+  transpose(gpu, columns(0), rows);
+  auto const as_before = [bits = in.view(0, 0)] __device__(int64_t i) { return bit(bits, i); };
+  timer.run(n * size,
+            {"matrix_transpose_back_" + std::to_string(n), n * size / 8, n * size / 8,
+             [&](int) { transpose(gpu, rows, columns(1)); }, [&] { return wrong_bits(columns(1).bits(), as_before); }});
 }
 
 void sparse_rows(harness const& timer, char const* name, int per_mille) {
@@ -37,6 +42,7 @@ void sparse_rows(harness const& timer, char const* name, int per_mille) {
 }
 
 void matrices(harness const& timer) {
+  masks_to_rows(timer, 20);
   masks_to_rows(timer, 64);
   masks_to_rows(timer, 256);
   sparse_rows(timer, "matrix_csr_sparse", 1);

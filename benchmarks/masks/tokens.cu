@@ -31,7 +31,7 @@ void token_masks(harness const& timer, std::string const& name, int64_t rows, in
 
 void tokens(harness const& timer) {
   for (auto const& [share, per_mille] : {std::pair{"few", 1}, {"half", 500}, {"most", 970}}) {
-    for (int64_t const rows : {1, 64, 512}) {
+    for (int64_t const rows : {1, 8, 64, 512}) {
       token_masks<std::uint16_t>(timer, std::string{"graph_token_bf16_"} + share, rows, per_mille);
       token_masks<uint32_t>(timer, std::string{"graph_token_fp32_"} + share, rows, per_mille);
     }

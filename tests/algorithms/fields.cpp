@@ -84,6 +84,20 @@ TEST_ON_EACH_EXECUTOR("fields in ORC's order", "[fields]") {
   });
 }
 
+struct value_at {
+  bitspan::span<uint64_t const> values;
+  BITSPAN_HOST_DEVICE uint64_t operator()(int64_t i) const { return values[i]; }
+};
+
+TEST_ON_EACH_EXECUTOR("fields from a function", "[fields]") {
+  for_each_scenario<TestType>([](auto& s) {
+    some_fields<TestType, msb_first, uint64_t> const fields{s};
+    auto const words = s.values(fields.junk);
+    REQUIRE(s.run(verb::pack_with{}, fields.view(words.out()), value_at{s.values(fields.values).in()}) == 0);
+    words.require_holds(fields.packed());
+  });
+}
+
 TEST_ON_PROCESSORS("fields of values of other widths", "[fields]") {
   for_each_scenario<TestType>([](auto& s) {
     require_both_ways<msb_first, std::int8_t>(s);

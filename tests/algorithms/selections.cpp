@@ -51,6 +51,43 @@ TEST_EVERYWHERE("to_indices and for_each_set_bit", "[selections]") {
   });
 }
 
+struct record_rank {
+  bitspan::span<int64_t> by_position;
+  BITSPAN_HOST_DEVICE void operator()(int64_t position, int64_t rank, bool is_set) const {
+    by_position[position] += 1 + 2 * rank + is_set;
+  }
+};
+
+TEST_ON_EACH_EXECUTOR("for_each_bit", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const in = s.input();
+    auto const visited = s.values(std::vector<int64_t>(s.size));
+    REQUIRE(s.run(verb::for_each_bit{}, in.in(), record_rank{visited.out()}) == ones(in.bits));
+    int64_t rank = 0;
+    visited.require_holds(
+        tabulate<int64_t>(s.size, [&](int64_t i) { return 1 + 2 * (rank += in.bits[i]) - in.bits[i]; }));
+  });
+}
+
+struct take_bit {
+  bitspan::bit_span<uint32_t> waiting;
+  record_position record;
+  BITSPAN_HOST_DEVICE void operator()(int64_t position, int64_t rank) const {
+    bitspan::clear_bit(waiting.words(), waiting.begin_bit() + position);
+    record(position, rank);
+  }
+};
+
+TEST_ON_PROCESSORS("for_each_set_bit may clear each bit that it is given", "[selections]") {
+  for_each_scenario<TestType>([](auto& s) {
+    auto const mask = s.output(s.size);
+    auto const visited = s.values(std::vector<int64_t>(ones(mask.bits)));
+    s.run(verb::for_each_set_bit{}, mask.out(), take_bit{mask.out(), {visited.out()}});
+    visited.require_holds(positions_of(mask.bits));
+    mask.require_holds(model(s.size));
+  });
+}
+
 TEST_EVERYWHERE("gather", "[selections]") {
   for_each_scenario<TestType>([](auto& s) {
     auto const in = s.input(s.random.bits(s.random.below(2 * s.size)));

@@ -140,6 +140,25 @@ TEST_ON_PROCESSORS("compact_each by an expression", "[tables]") {
   }
 }
 
+TEST_ON_PROCESSORS("compact_each on more columns than a kernel's argument holds", "[tables]") {
+  TestType s;
+  for (int turn = 0; turn < turns(12); ++turn) {
+    s.size = s.random.any_scale(50'000);
+    int64_t const columns = 28 + s.random.below(50);
+    auto const keep = s.input();
+    auto const kept = positions_of(keep.bits);
+    auto const values = s.random.template values<int16_t>(columns * s.size);
+    auto const from = s.values(values).in();
+    auto const out = s.values(std::vector<int16_t>(columns * kept.size()));
+    auto const list = tabulate<filtered_column>(columns, [&](int64_t i) {
+      return filtered_column::values(from.subspan(i * s.size, s.size), out.out().subspan(i * kept.size(), kept.size()));
+    });
+    REQUIRE(s.run(verb::compact_each{}, keep.in(), s.list(list)) == length(kept));
+    out.require_holds(tabulate<int16_t>(
+        columns * length(kept), [&](int64_t i) { return values[i / length(kept) * s.size + kept[i % length(kept)]]; }));
+  }
+}
+
 TEST_ON_PROCESSORS("offsets that go back and forth stay inside their views", "[tables]") {
   TestType s;
   for (int turn = 0; turn < turns(100); ++turn) {

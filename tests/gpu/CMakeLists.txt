@@ -1,5 +1,5 @@
 set_source_files_properties(${algorithm_files} PROPERTIES LANGUAGE CUDA)
-set(topics device handle interop lists races soak users_types)
+set(topics device handle interop lists logits races soak users_types)
 list(TRANSFORM topics APPEND .cu OUTPUT_VARIABLE topic_files)
 
 # A test that must stop its kernel with this message. Catch2 exits with 4 where it skipped the test.

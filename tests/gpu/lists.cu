@@ -53,6 +53,41 @@ TEST_CASE_METHOD(gpu_side, "long host lists, direct and in a capture of any mode
   }
 }
 
+TEST_CASE_METHOD(gpu_side, "long host lists that queue up each keep their own items", "[lists][unsanitized]") {
+  constexpr int64_t calls = 40;  // More than there is pinned memory for.
+  device_mask mask{gpu, calls * 1'000, false};
+  auto const fill_thousand = [&](int64_t call, bool value) {
+    auto const part = mask.bits().slice(1'000 * call, 1'000 * call + 1'000);
+    fill_each(gpu.async(), tabulate<view>(1'000, [&](int64_t i) { return part.slice(i, i + 1); }), value);
+  };
+  fill_each(gpu, std::vector{mask.bits().slice(0, 1)}, false);  // CUDA may wait when it loads a kernel.
+  fill_thousand(0, false);
+  blockade stop{stream.get()};
+  for (int64_t call = 0; call < calls; ++call) fill_thousand(call, true);
+  REQUIRE(stop.release());
+  REQUIRE(all(gpu, mask));
+}
+
+TEST_CASE_METHOD(gpu_side, "compact_each takes as many steps for 2,000 columns as for 50", "[lists]") {
+  device_mask keep{gpu, 40'000, true};
+  device_mask out{gpu, 2'000 * keep.size(), false};
+  auto const steps_for = [&](int64_t columns) {
+    bit_matrix const rows{out.bits(), columns, keep.size()};
+    auto const list =
+        tabulate<filtered_column>(columns, [&](int64_t i) { return filtered_column::bits(keep, rows[i]); });
+    cudaGraph_t graph = nullptr;
+    check_cuda(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+    compact_each(gpu.async(), keep, list);
+    check_cuda(cudaStreamEndCapture(stream.get(), &graph));
+    size_t nodes = 0;
+    check_cuda(cudaGraphGetNodes(graph, nullptr, &nodes));
+    check_cuda(cudaGraphDestroy(graph));
+    return nodes;
+  };
+  REQUIRE(steps_for(50) == 3);
+  REQUIRE(steps_for(2'000) == 3);
+}
+
 /// Five words on the GPU, and a view of each.
 struct five_words : gpu_side {
   words const before{0x0F0F0F0F, 0x00FF00FF, 0x12345678, 0x9ABCDEF0, 0};

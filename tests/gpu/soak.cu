@@ -89,7 +89,17 @@ void every_verb(On const& on, span<uint32_t const> words, span<int32_t const> ma
   KEEP(int64_t, concatenate, cut(b), counted(out.mask(n)));
   KEEP(int64_t, transform, counted(out.mask(n / 2)), bit_xor{},
        tabulate<bit_span<uint32_t const>>(21, [&](int64_t i) { return a.slice(i, i + n / 2); }));
+  bit_matrix const rows{a, 150, n / 150};
+  auto const row_offsets = out.values<int32_t>(151);
+  KEEP(int64_t, to_csr, rows, row_offsets, out.values<int32_t>(n));
+  auto const unpacked = out.values<uint16_t>(n / 11);
+  unpack(on, packed_span{b, 11, n / 11}, unpacked);
+  KEEP(int64_t, pack, unpacked, packed_span{out.mask(n), 11, n / 11});
+  std::vector columns{filtered_column::values(map, out.values<int32_t>(n))};
+  for (int i = 0; i < 40; ++i) columns.push_back(filtered_column::bits(bit_span{words, i, n + i}, out.mask(n)));
+  KEEP(int64_t, compact_each, a ^ b, columns, out.values<int64_t>(41));
 #undef KEEP
+  transpose(on, rows, bit_matrix{out.mask(n), n / 150, 150});
   count_each(on.async(), cut(a), out.values<int64_t>(count));
   fill_each(on, cut(bit_span{out.values<uint8_t>(n / 8 + 2), 3, n + 3}), true);  // Neighbours share bytes.
   copy_each(on, cut(a), cut(out.mask(n)));
@@ -120,7 +130,7 @@ struct soak_job {
       : words{random.values<uint32_t>(n / 16 + 2)},
         map{tabulate<int32_t>(n, [n](int64_t i) { return i * 1'000'003 % n; })},
         offsets{tabulate<int32_t>(41, [n](int64_t i) { return i < 40 ? i * i : n; })},
-        expected(5 * n / 2 + 1'000),
+        expected(9 * n / 2 + 2'000),
         results{expected},
         count{ones(bits_of(words.fetch(nullptr)))} {
     auto const on_host = std::tuple{words.fetch(nullptr), map.fetch(nullptr), offsets.fetch(nullptr)};

@@ -36,6 +36,7 @@ class warp : public group<warp, warp_primitives> {
 template <class Job>
 struct owned_stage {
   std::vector<uint32_t> words = std::vector<uint32_t>(Job::stage_words, 0xDEADBEEF);
+  stage view() { return words; }
 };
 
 template <class T>
@@ -52,8 +53,11 @@ struct grid : executor {
   static constexpr int warp_lanes = 1;
   static constexpr bool waits = true;
   static constexpr int64_t small_bits = 1'000;
+  static constexpr int64_t recounted_bits = 100;
   static constexpr int lanes = 3;
   int turn;
+
+  int64_t busy_warps() const { return turn % 3 == 0 ? 1 : 40; }
 
   grid async() const { return *this; }
   template <class Result, class F>
@@ -88,7 +92,11 @@ struct grid : executor {
   }
   template <class Job>
   static int64_t total(int64_t, Job const& job) {
-    return fold(0, int64_t{0}, plus{}, job);
+    if constexpr (has<stage_size, Job>) {
+      return fold(0, int64_t{0}, plus{}, [&](auto some) { return job(some, owned_stage<Job>{}.view()); });
+    } else {
+      return fold(0, int64_t{0}, plus{}, job);
+    }
   }
   template <class Job>
   static auto first_hit(int64_t n, Job const& job) {
@@ -105,8 +113,10 @@ struct grid : executor {
     for (int64_t first = 0, sum = 0; parts.size() < stages.size(); first += items) {
       scan_part part{std::min(first, n), std::min(first + items, n), sum, 0,
                      first + items >= n && (first < n || first == 0)};
-      part.after = sum =
-          typename Job::combine{}(sum, job.measure(warp{}, part.first, part.last, stages[parts.size()].words));
+      stage const own = stages[parts.size()].view();
+      int64_t const measured = job.measure(warp{}, part.first, part.last, own);
+      job.prepare(warp{}, scan_part{part.first, part.last, 0, measured, part.is_final}, own);
+      part.after = sum = typename Job::combine{}(sum, measured);
       parts.push_back(part);
     }
     typename Job::result_type result{};
@@ -115,6 +125,14 @@ struct grid : executor {
       if (job.answers(parts[i])) result = value;
     }
     return result;
+  }
+
+  template <class Job>
+  static int64_t small_scan(Job const& job) {
+    auto const words = job.template words<uint32_t>();
+    for (int64_t i = words.count() + 1; i-- > 0;)  // The last warps of a block are past the end.
+      job.use_words(warp{}, words.start(i), 1, job.template word_at<access>(i), job.count_before(warp{}, i));
+    return job.count_before(warp{}, words.count());
   }
 
   template <class Job>

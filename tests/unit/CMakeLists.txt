@@ -1,4 +1,4 @@
-set(units arrow bit_spans cut guards mistakes spans users_types words)
+set(units arrow bit_planes bit_spans cut guards mistakes spans users_types words)
 list(TRANSFORM units APPEND .cpp OUTPUT_VARIABLE unit_files)
 add_executable(unit_tests ${unit_files})
 target_link_libraries(unit_tests PRIVATE bitspan_sanitized Catch2::Catch2WithMain Threads::Threads)

@@ -9,22 +9,35 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// The bits that the view must have on both sides of the fields that are loaded so. It is a window, which may begin in
-/// the last of them, a byte to round it to, and the policy's halo.
-template <class Access>
-inline constexpr int field_halo = 64 + 8 + Access::template halo<uint64_t>;
+/// The bits that the view must have on both sides of the fields that are loaded so. A window may begin in the last of
+/// them, and takes one more word.
+inline constexpr int field_halo = 64 + 32;
 
-/// The 64 bits from `position` on. The first is the lowest of the result, or with `msb_first`, the highest.
+/// The 64 bits from `offset` past `position` on. The first is the lowest of the result, or with `msb_first`, the
+/// highest.
 template <class Access, class Word, class Order>
-BITSPAN_HOST_DEVICE uint64_t load_window(packed_span<Word, Order> fields, int64_t position) {
+BITSPAN_HOST_DEVICE uint64_t load_window(packed_span<Word, Order> fields, int64_t position, int offset) {
   using Present = knowing<Access, known::present>;
-  if constexpr (stl::is_same_v<Order, lsb_first>) {
-    return detail::load_shifted<uint64_t, Present>(fields.bits(), position, 0);
+  if constexpr (Access::is_gpu) {  // Neighbouring windows share all their 64-bit arithmetic.
+    int const lead = detail::phase(fields.bits(), position, 32);
+    auto const at = static_cast<unsigned>(lead + offset);
+    auto const shift = static_cast<int>(at % 32);
+    uint32_t words[3];
+    BITSPAN_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      words[k] = detail::load_aligned<uint32_t, Access>(fields.bits(), position - lead, int64_t{at / 32} + k);
+      if (fields.is_msb_first) words[k] = pick_bytes(words[k], 0, 0x0123);
+    }
+    if (fields.is_msb_first)
+      return uint64_t{funnel_shift_up(words[1], words[0], shift)} << 32 | funnel_shift_up(words[2], words[1], shift);
+    return uint64_t{funnel_shift(words[1], words[2], shift)} << 32 | funnel_shift(words[0], words[1], shift);
+  } else if constexpr (stl::is_same_v<Order, lsb_first>) {
+    return detail::load_shifted<uint64_t, Present>(fields.bits(), position + offset, 0);
   } else {
-    int const skip = detail::phase(fields.bits(), position, 8);
-    auto const bytes = detail::load_shifted<uint64_t, Present>(fields.bits(), position - skip, 0);
-    return reverse_bytes(bytes) << skip |
-           uint64_t{detail::load_aligned<uint8_t, Access>(fields.bits(), position, 8)} >> (8 - skip);
+    int const skip = detail::phase(fields.bits(), position + offset, 8);
+    int64_t const byte = position + offset - skip;
+    return reverse_bytes(detail::load_aligned<uint64_t, Access>(fields.bits(), byte)) << skip |
+           uint64_t{detail::load_aligned<uint8_t, Access>(fields.bits(), byte, 8)} >> (8 - skip);
   }
 }
 
@@ -45,7 +58,7 @@ BITSPAN_HOST_DEVICE void load_fields(packed_span<Word, Order> fields, int64_t fi
   auto const all = set_least_significant_bits<Field>(width);
   BITSPAN_UNROLL
   for (int done = 0; done < Count; done += PerWindow) {
-    uint64_t const window = detail::load_window<Access>(fields, first * width + done * width);
+    uint64_t const window = detail::load_window<Access>(fields, first * width, done * width);
     BITSPAN_UNROLL
     for (int k = 0; k < PerWindow; ++k)
       use(done + k, static_cast<Field>(window >> (fields.is_msb_first ? 64 - (k + 1) * width : k * width)) & all);

@@ -74,6 +74,14 @@ BITSPAN_HOST_DEVICE void atomic_add(T& sum, int64_t value) {
 #endif
 }
 
+BITSPAN_HOST_DEVICE inline void atomic_clear(uint32_t& word, uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicAnd(&word, ~bits);
+#else
+  word &= ~bits;
+#endif
+}
+
 BITSPAN_HOST_DEVICE inline void atomic_flip(uint32_t& word, uint32_t bits) {
 #ifdef __CUDA_ARCH__
   atomicXor(&word, bits);

@@ -22,6 +22,7 @@ struct compact_move : value_move<T, false, Streams> {
       using Access = typename Warp::access;
       using Narrow = typename base::narrow_type;
       if (step.begin != 0 || step.end != step.length || step.first_rank + step.total > this->room) return false;
+      if (detail::phase(detail::as_byte_view(this->from), step.start * width<T>, 64) != 0) return false;
       auto const out = this->to.subspan(step.first_rank, step.total);
       auto const packed =
           detail::retyped<Narrow>(shared).subspan(detail::value_address(out) % base::per_vector, step.total);
@@ -40,27 +41,9 @@ struct compact_move : value_move<T, false, Streams> {
           if ((bits >> k & 1U) != 0) *next++ = static_cast<Narrow>(loaded[round] >> k * width<T>);
         }
       });
-      warp.sync();
-      copy_in_step(warp, detail::as_byte_view(packed), detail::as_byte_view(out));
-      warp.sync();
+      detail::copy_in_step(warp, detail::as_byte_view(packed), detail::as_byte_view(out));
     }
     return base::is_narrow;
-  }
-
-  /// Whole bytes that lie at the same offset in a vector on both sides. A sweep's set-up would cost more than the copy.
-  template <class Warp>
-  BITSPAN_HOST_DEVICE static void copy_in_step(Warp warp, bit_span<uint8_t> from, bit_span<uint8_t> to) {
-    using Access = typename Warp::access;
-    auto const size = static_cast<int>(to.size() / 8);
-    int const head = detail::min(detail::to_boundary(to, 0, 128) / 8, size);
-    int const vectors = (size - head) / 16;
-    warp.lanes().each(vectors, [&](int i) {
-      detail::store_aligned<Access>(to, 8 * head, i, detail::load_aligned<vector<2>, Access>(from, 8 * head, i));
-    });
-    warp.lanes().each(size - 16 * vectors, [&](int i) {
-      int const byte = i < head ? i : i + 16 * vectors;
-      detail::store_aligned<Access>(to, 0, byte, detail::load_aligned<uint8_t, Access>(from, 0, byte));
-    });
   }
 };
 

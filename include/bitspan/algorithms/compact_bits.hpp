@@ -9,7 +9,7 @@
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// For a group, which clears `out` and then adds each word's kept bits.
+/// Each lane stores the kept bits of one word, by atomics. That suits a group, and on `device` a small mask.
 template <class Source, class Values, class Word>
 struct compact_bits_job : ranked_scan<Source> {
   Values values;
@@ -17,8 +17,8 @@ struct compact_bits_job : ranked_scan<Source> {
 
   template <class Group>
   BITSPAN_HOST_DEVICE int64_t whole(Group group, int64_t) const {
+    using Access = typename Group::access;
     if constexpr (Group::is_serial) {  // One thread can gather whole words of `out`, and needs no atomics.
-      using Access = typename Group::access;
       int64_t start = -detail::phase(out, 0, 64);
       uint64_t pending = 0;
       int64_t const total =
@@ -37,20 +37,39 @@ struct compact_bits_job : ranked_scan<Source> {
       return total;
     } else {
       bitspan::fill(group, out, false);
-      return store_each_word(group);
+      return this->template each_ranked_word<uint32_t>(group, [&](int64_t at, uint32_t selected, int64_t rank) {
+        if (selected != 0)
+          store<Access>(rank, compress_bits(detail::read<uint32_t, Access>(values, at), selected), popcount(selected));
+      });
     }
   }
 
-  /// Changes no other bit, so other groups may write on either side.
-  template <class Group>
-  BITSPAN_HOST_DEVICE int64_t store_each_word(Group group) const {
-    using Access = typename Group::access;
-    return this->template each_ranked_word<uint32_t>(group, [&](int64_t at, uint32_t selected, int64_t rank) {
-      auto const count = static_cast<int>(detail::min<int64_t>(bitspan::popcount(selected), out.size() - rank));
-      if (count > 0)
-        detail::store_shared<Access>(out, rank, compress_bits(detail::read<uint32_t, Access>(values, at), selected),
-                                     count);
-    });
+  /// For `small_scan`. The zeros fill `out` from the mask's size down, as many for each word as it has clear bits.
+  /// Where lanes are to spare, the later half of them store those.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void use_words(Warp warp, int64_t start, int count, uint32_t selected, int64_t rank) const {
+    using Access = typename Warp::access;
+    auto const size = static_cast<int>(this->tiles.size);
+    BITSPAN_KEEP_LOOP
+    for (int lane = warp.rank(), turns = 0; turns < 2 * count; lane += warp.size(), turns += warp.size()) {
+      int const at = static_cast<int>(start) + 32 * (lane % count);
+      uint32_t const word = warp.broadcast(selected, lane % count);
+      int const before = warp.broadcast(static_cast<int>(rank), lane % count);
+      int const ones = bitspan::popcount(word);
+      int const end = detail::clamp(at + 32, 0, size);
+      uint32_t const kept = compress_bits(detail::read_by_edges<uint32_t, Access>(values, at), word);
+      bool const keeps = lane < count;
+      if (lane < 2 * count)
+        store<Access>(keeps ? before : size - (end - before - ones), keeps ? kept : 0,
+                      keeps ? ones : end - detail::max(at, 0) - ones);
+    }
+  }
+
+  /// As far as the bits fit.
+  template <class Access>
+  BITSPAN_HOST_DEVICE void store(int64_t position, uint32_t bits, int64_t count) const {
+    count = detail::min(count, out.size() - position);
+    if (count > 0) detail::store_shared<Access>(out, position, bits, static_cast<int>(count));
   }
 };
 
@@ -65,6 +84,50 @@ BITSPAN_HOST_DEVICE inline uint32_t compress_skewed(uint32_t word, uint32_t mask
     odd &= below;
   }
   return kept;
+}
+
+/// Puts a unit's kept bits into words of zeros, from bit `place` on. Lanes share words but no bits, so they can add.
+template <class Unit, class Compress>
+BITSPAN_HOST_DEVICE void add_kept(stage words, int place, Unit bits, Unit selected, Compress const& compress) {
+  uint32_t pending = 0;
+  BITSPAN_UNROLL
+  for (int k = 0; k < width<Unit> / 32; ++k) {
+    uint32_t const kept = compress(word32(bits, k), word32(selected, k));
+    int const next = place + bitspan::popcount(word32(selected, k));
+    pending |= kept << intra_word_index(place);
+    if (word_index(next) != word_index(place)) {
+      detail::atomic_add(words[word_index(place)], pending);
+      pending = detail::funnel_shift_up(kept, 0U, intra_word_index(place));
+    }
+    place = next;
+  }
+  if (pending != 0) detail::atomic_add(words[word_index(place)], pending);
+}
+
+/// The zeros that `compact_to_stage` leaves on either side.
+inline constexpr int spare_bits = 128;
+
+/// Puts the kept bits of a stretch in a stage, from `spare_bits` on, and returns how many there are.
+template <class Unit, class Warp, class Mask, class Values>
+BITSPAN_HOST_DEVICE int compact_to_stage(Warp warp, Mask const& mask, Values const& all, stage words) {
+  detail::clear_stage(warp, words, (mask.length() + 2 * spare_bits) / 128);
+  int count = 0;
+  BITSPAN_KEEP_LOOP
+  for (int base = 0; base * width<Unit> < mask.length(); base += warp.size()) {
+    auto const selected = mask.template at<Unit>(base + warp.rank());
+    auto const bits = all.template at<Unit>(base + warp.rank());
+    int const ones = detail::ones_in(selected);
+    auto const ranks = warp.scan_lanes(ones, plus{});
+    int const place = spare_bits + count + ranks.inclusive - ones;
+    if (detail::is_skewed(warp, selected)) {
+      add_kept(words, place, bits, selected, [](uint32_t word, uint32_t by) { return compress_skewed(word, by); });
+    } else {
+      add_kept(words, place, bits, selected, [](uint32_t word, uint32_t by) { return compress_bits(word, by); });
+    }
+    count += ranks.total;
+  }
+  warp.sync();
+  return count;
 }
 
 /// What a part of the mask keeps, as a scan's measure: how many bits, and in the low byte, the last eight of them.
@@ -86,54 +149,15 @@ struct staged_compact_job : ranked_scan<Source> {
   static constexpr int least_items = step_items;
   static constexpr int most_items = 4 * step_items;
   static constexpr int waves = 1;
-  static constexpr int spare_bits = 128;  // In the stage, for the earlier bits before the part's, and for zeros after.
-  static constexpr int stage_words = (256 * most_items + 2 * spare_bits) / 32;
+  static constexpr int stage_words = (tile_bits * most_items + 2 * spare_bits) / 32;
   Values values;
   bit_span<Word> out;
 
   template <class Warp>
   BITSPAN_HOST_DEVICE int64_t measure(Warp warp, int64_t first, int64_t last, stage words) const {
-    using Access = typename Warp::access;
-    auto const mask = this->stretch_of(warp, this->mask, first, last);
-    auto const all = this->stretch_of(warp, values, first, last);
-    warp.lanes().each((mask.length() + 2 * spare_bits) / 128,
-                      [&](int i) { detail::store_aligned<Access>(bit_span{words}, 0, i, vector<2>{}); });
-    warp.sync();
-    int count = 0;
-    BITSPAN_KEEP_LOOP
-    for (int base = 0; base * width<Unit> < mask.length(); base += warp.size()) {
-      auto const selected = mask.template at<Unit>(base + warp.rank());
-      auto const bits = all.template at<Unit>(base + warp.rank());
-      int const ones = detail::ones_in(selected);
-      auto const ranks = warp.scan_lanes(ones, plus{});
-      int const place = spare_bits + count + ranks.inclusive - ones;
-      if (detail::is_skewed(warp, selected)) {
-        add_kept(words, place, bits, selected, [](uint32_t word, uint32_t by) { return compress_skewed(word, by); });
-      } else {
-        add_kept(words, place, bits, selected, [](uint32_t word, uint32_t by) { return compress_bits(word, by); });
-      }
-      count += ranks.total;
-    }
-    warp.sync();
+    int const count = detail::compact_to_stage<Unit>(warp, this->stretch_of(warp, this->mask, first, last),
+                                                     this->stretch_of(warp, values, first, last), words);
     return int64_t{count} << 8 | (word_from(words, spare_bits + count - 8) & 0xFF);
-  }
-
-  /// Puts a unit's kept bits into words of zeros, from bit `place` on. Lanes share words but no bits, so they can add.
-  template <class Compress>
-  BITSPAN_HOST_DEVICE static void add_kept(stage words, int place, Unit bits, Unit selected, Compress const& compress) {
-    uint32_t pending = 0;
-    BITSPAN_UNROLL
-    for (int k = 0; k < width<Unit> / 32; ++k) {
-      uint32_t const kept = compress(word32(bits, k), word32(selected, k));
-      int const next = place + bitspan::popcount(word32(selected, k));
-      pending |= kept << intra_word_index(place);
-      if (word_index(next) != word_index(place)) {
-        detail::atomic_add(words[word_index(place)], pending);
-        pending = detail::funnel_shift_up(kept, 0U, intra_word_index(place));
-      }
-      place = next;
-    }
-    if (pending != 0) detail::atomic_add(words[word_index(place)], pending);
   }
 
   template <class Warp>
@@ -190,7 +214,11 @@ BITSPAN_HOST_DEVICE auto compact_bits(On const& on, Source const& mask, Values c
       int64_t const rest = detail::max<int64_t>(mask.size() - detail::phase(out, mask.size(), 64), 0);
       bitspan::fill(on, out.slice(rest, out.size()), false);
     }
-    // A small mask is done sooner if more warps share it.
+    if constexpr (has_small_scan<On, Source> && !reads_values<Values>) {
+      if (mask.size() <= On::recounted_bits)
+        return on.small_scan(compact_bits_job<Source, Values, Word>{scan, values, out});
+    }
+    // Up to some millions of bits, a mask is done sooner if more warps share it.
     if constexpr (!reads_values<Source> && !reads_values<Values>) {
       if (mask.size() > On::small_bits)
         return on.scan(scan.tiles.count(), staged_compact_job<vector<4>, Source, Values, Word>{scan, values, out});

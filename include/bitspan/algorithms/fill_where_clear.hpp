@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../engines/arguments.hpp"
+#include "../engines/moves.hpp"
 #include "../views/bit_matrix.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
@@ -35,58 +36,77 @@ struct chosen_rows<void> {
   BITSPAN_HOST_DEVICE int64_t operator[](int64_t i) const { return i; }
 };
 
-/// A warp takes a piece of one row, and each lane an aligned tile of it: a vector on a GPU, and 64 values on a CPU.
-template <class Access, class Masks, class Rows, class T>
+/// A warp takes a piece of one row, and each lane a word of its mask. Only a job that `Blends` loads any value.
+template <class Access, int Lanes, class Masks, class Rows, class T, bool Blends = false>
 struct fill_where_clear_job {
-  static constexpr bool has_vectors = Access::is_gpu && fits_vectors<T> && sizeof(T) <= 8;
-  static constexpr int count = has_vectors ? 16 / sizeof(T) : Access::is_gpu ? 1 : 64;
   using word = stl::conditional_t<Access::is_gpu, uint32_t, uint64_t>;
+  static constexpr int line = Access::is_gpu ? 32 : 1;  // Values, to which a warp's stores are aligned.
+  static constexpr int piece = (Lanes == 1 ? 1024 : Lanes) * width<word>;
   Masks masks;
   Rows rows;
   span_2d<T> values;
   T value;
-  // Up to some millions of tiles, a call is done sooner if more warps share it.
-  int piece = Access::is_gpu
-                  ? 32 * static_cast<int>(detail::clamp<int64_t>(rows.size() * (values.columns() / count) >> 19, 1, 4))
-                  : 1024;
-  int64_t pieces = detail::divide_up(values.columns() / count + 2, piece);  // In each row.
+  int64_t pieces = detail::divide_up(values.columns() + line - 1, piece);  // In each row.
 
-  template <class Lanes>
-  BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
+  template <class Many>
+  BITSPAN_HOST_DEVICE void operator()(Many lanes) const {
     lanes.each_by_warp(rows.size() * pieces, [&](auto warp, int64_t item) {
       int64_t const row = rows[item / pieces];
       if (row < 0) return;
       span<T> const out = values[row];
-      auto const& mask = masks[row];
-      tiling<count> const tiles{has_vectors ? detail::value_address(out) : 0, out.ssize()};
-      int64_t const first = item % pieces * piece;
-      warp.lanes().each(static_cast<int>(detail::min<int64_t>(tiles.count() - first, piece)),
-                        [&](int i) { fill_tile(mask, out, tiles.start(first + i)); });
+      int64_t const first = item % pieces * piece - static_cast<int>(detail::value_address(out) % line);
+      int64_t const end = detail::min(first + piece, out.ssize());
+      for (int64_t base = first; base < end; base += Lanes * width<word>) {
+        int64_t const start = base + warp.rank() * width<word>;
+        word clear = ~detail::read<word, Access>(masks[row], start);
+        if (start < 0 || start + width<word> > end) {
+          clear &= set_least_significant_bits<word>(detail::max<int64_t>(end - start, 0)) &
+                   ~set_least_significant_bits<word>(detail::max<int64_t>(-start, 0));
+        }
+        if constexpr (Blends) {
+          bool const is_inside = base >= 0 && base + piece <= out.ssize();
+          if (is_inside && warp.all_reduce(bitspan::popcount(clear), plus{}) >= piece / 4) {
+            blend_words(warp, out, base, clear);
+            continue;
+          }
+        }
+        if (warp.any_lane(clear != 0)) fill_words(warp, elements_from<T>{out, base}, clear);
+      }
     });
   }
 
-  template <class Source>
-  BITSPAN_HOST_DEVICE void fill_tile(Source const& mask, span<T> out, int64_t start) const {
-    constexpr auto all = set_least_significant_bits<word>(count);
-    word clear = ~word{detail::read<unsigned_of_size<(count + 7) / 8>, Access>(mask, start)} & all;
-    if (clear == 0) return;
-    if (start < 0 || start + count > out.ssize()) {
-      clear &= set_least_significant_bits<word>(out.ssize() - start) &
-               ~set_least_significant_bits<word>(detail::max<int64_t>(-start, 0));
-    } else if constexpr (has_vectors) {
-      // A GPU must read a sector before it writes a part of it, so loading the values that stay costs no traffic.
-      value_vector<T, count> tile{};
-      if (clear != all) tile = detail::load_values<count, Access>(span<T const>{out}, start);
+  /// Memory must read a sector to change a part of it. Outside the cache, loading and storing whole vectors is quicker.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void blend_words(Warp warp, span<T> out, int64_t base, word clear) const {
+    constexpr int count = 16 / sizeof(T);
+    constexpr word all = set_least_significant_bits(count);
+    BITSPAN_UNROLL
+    for (int round = 0; round < 32 / count; ++round) {
+      int const place = (round * Lanes + warp.rank()) * count;
+      word const bits = warp.broadcast(clear, place >> 5) >> (place & 31) & all;
+      value_vector<T, count> vector{};
+      if (bits != 0 && bits != all) vector = detail::load_values<count, Access>(span<T const>{out}, base + place);
       BITSPAN_UNROLL
-      for (int k = 0; k < count; ++k) tile.values[k] = (clear >> k & 1U) != 0 ? value : tile.values[k];
-      return detail::store_values<Access>(out, start, tile);
+      for (int k = 0; k < count; ++k) vector.values[k] = (bits >> k & 1U) != 0 ? value : vector.values[k];
+      if (bits != 0) detail::store_values<Access>(out, base + place, vector);
     }
+  }
+
+  /// Neighbouring lanes store neighbouring values, so that each sector of memory gets one store at most. A GPU is far
+  /// slower where several stores each write a part of one.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void fill_words([[maybe_unused]] Warp warp, elements_from<T> to, word clear) const {
     T const same = value;
-    if (clear == all) {
-      for (T& each : out.subspan(start, count)) each = same;
+    if constexpr (Lanes > 1) {
+      auto const lane = static_cast<unsigned>(warp.rank());
+      BITSPAN_UNROLL
+      for (unsigned owner = 0; owner < Lanes; ++owner) {
+        if ((warp.broadcast(clear, static_cast<int>(owner)) >> lane & 1U) != 0) to[32 * owner + lane] = same;
+      }
+    } else if (clear == static_cast<word>(~word{0})) {
+      for (unsigned i = 0; i < width<word>; ++i) to[i] = same;
     } else {
-      BITSPAN_KEEP_LOOP
-      for (; clear != 0; clear &= clear - 1) out[start + bitspan::lowest_set_bit(clear)] = same;
+      for (; clear != 0; clear &= clear - 1) to[static_cast<unsigned>(bitspan::lowest_set_bit(clear))] = same;
     }
   }
 };
@@ -153,17 +173,27 @@ BITSPAN_HOST_DEVICE void fill_rows(On const& on, Mask const& mask, chosen_rows<I
     if (values.rows() == 1 && values.columns() == masks.bits().size() && values.columns() <= Few::most_values)
       return on.run(values.columns(), Few{masks.bits(), values[0], value});
   }
-  fill_where_clear_job<typename On::access, decltype(masks), chosen_rows<Index>, T> const job{masks, rows, values,
-                                                                                              value};
+  using Masks = decltype(masks);
+  if constexpr (On::space == memory_space::device && is_bit_matrix<Masks> && fits_vectors<T>) {
+    constexpr int64_t past_the_cache = (int64_t{64} << 20) / sizeof(T);
+    if (rows.size() * values.columns() > past_the_cache) {
+      fill_where_clear_job<typename On::access, On::warp_lanes, Masks, chosen_rows<Index>, T, true> const job{
+          masks, rows, values, value};
+      return on.run(rows.size() * job.pieces * 32, job);
+    }
+  }
+  fill_where_clear_job<typename On::access, On::warp_lanes, Masks, chosen_rows<Index>, T> const job{masks, rows, values,
+                                                                                                    value};
   on.run(rows.size() * job.pieces * 32, job);
 }
 
 }  // namespace detail
 
-/// `values[i] = value` wherever `mask[i]` is clear. The other values may be stored again as they are.
+/// `values[i] = value` wherever `mask[i]` is clear.
 ///
 /// `values` may be a `span_2d`. Then `mask` is one row's bits, for all rows, or has a row for each. That is a `span_2d`
-/// of enough words, or a `bit_matrix`, past whose columns every value is filled.
+/// of enough words, or a `bit_matrix`, past whose columns every value is filled. With a mask for each row, a kept
+/// value may be stored again unchanged.
 template <class On, class Mask, class Values, class Value, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE void fill_where_clear(On const& on, Mask const& mask, Values&& values, Value const& value) {
   auto const matrix = detail::output_matrix(on, values);

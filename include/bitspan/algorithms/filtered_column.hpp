@@ -22,22 +22,26 @@ struct column_parts {
 
   BITSPAN_HOST_DEVICE bool has_offsets() const { return is == kind::strings || is == kind::lists; }
 
-  /// The bytes of a row, or its rows of the child. Offsets are clamped, as those of any segments are.
-  BITSPAN_HOST_DEVICE position_range segment(int64_t row) const {
-    if (!has_offsets()) return {row * width, row * width + width};
-    int64_t const limit = is == kind::lists ? to.size() : from.size() / 8;
-    return width == 4 ? segment_list<stl::int32_t>{retyped<stl::int32_t const>(offsets), limit}[row]
-                      : segment_list<int64_t>{retyped<int64_t const>(offsets), limit}[row];
+  /// Whether one aligned access moves a value.
+  BITSPAN_HOST_DEVICE bool has_plain_values() const {
+    uint64_t const addresses = (detail::bit_address(from) | detail::bit_address(to)) / 8;
+    return is == kind::values && width <= 16 &&
+           ((addresses | static_cast<uint64_t>(width)) & static_cast<uint64_t>(width - 1)) == 0;
+  }
+  /// Whether its rows are moved as ranges of bytes or of a child's rows.
+  BITSPAN_HOST_DEVICE bool has_segments() const { return is != kind::bits && !has_plain_values(); }
+
+  /// Calls `f` with the offsets as a `segment_list`, which clamps them.
+  template <class F>
+  BITSPAN_HOST_DEVICE auto with_segments(F const& f) const {
+    int64_t const limit = is == kind::lists ? to.size() : from.size() >> 3;
+    return width == 4 ? f(segment_list<stl::int32_t>{retyped<stl::int32_t const>(offsets), limit})
+                      : f(segment_list<int64_t>{retyped<int64_t const>(offsets), limit});
   }
 
-  /// Dropped if there is no room for it.
-  BITSPAN_HOST_DEVICE void set_offset(int64_t i, int64_t offset) const {
-    if (i * width >= new_offsets.ssize()) return;
-    if (width == 4) {
-      retyped<stl::int32_t>(new_offsets)[i] = static_cast<stl::int32_t>(offset);
-    } else {
-      retyped<int64_t>(new_offsets)[i] = offset;
-    }
+  /// The bytes of a row, or its rows of the child.
+  BITSPAN_HOST_DEVICE position_range segment(int64_t row) const {
+    return with_segments([row](auto segments) { return segments[row]; });
   }
 
   BITSPAN_HOST_DEVICE int64_t room_for_rows() const {

@@ -11,6 +11,7 @@ namespace detail {
 
 template <class F>
 struct call_move : element_move {
+  static constexpr bool may_write_mask = true;
   F f;
 
   struct placed {

@@ -47,39 +47,47 @@ struct unpack_fields_job {
 
 /// A lane builds `Tiles` aligned tiles of 64 bits in a row, each from the values that have a bit in it. It returns how
 /// many of the values that end in them are too wide.
-template <int Tiles, class T, class Word, class Order>
+template <int Tiles, class Value, class Word, class Order>
 struct pack_fields_job {
-  span<T const> values;
+  Value value;
   packed_span<Word, Order> out;
 
   template <class Lanes>
   BITSPAN_FLATTEN BITSPAN_HOST_DEVICE int64_t operator()(Lanes lanes) const {
     int const width = out.width();
     auto const fitting = set_least_significant_bits<uint64_t>(width);
-    auto const value = [&](int64_t i) { return uint64_t{static_cast<stl::make_unsigned_t<T>>(values[i])}; };
     int64_t too_wide = 0;
-    if (width == 0) lanes.each(values.ssize(), [&](int64_t i) { too_wide += value(i) != 0; });
+    if (width == 0) {
+      lanes.each(out.size(), [&](int64_t i) { too_wide += value(i) != 0; });
+      return too_wide;
+    }
     tiling<64> const tiles{detail::bit_address(out.bits()), out.bits().size()};
     lanes.each(detail::divide_up(tiles.count(), Tiles), [&](int64_t run) {
       int64_t i = tiles.begin(run * Tiles) / width;
       auto place = static_cast<int>(i * width - tiles.start(run * Tiles));  // Of value `i` in the tile.
       for (int64_t tile = run * Tiles; tile < detail::min(run * Tiles + Tiles, tiles.count()); ++tile, place -= 64) {
+        int const end = static_cast<int>(detail::min<int64_t>(out.bits().size() - tiles.start(tile), 64));
         uint64_t word = 0;
-        for (; place < 64 && i < values.ssize(); ++i, place += width) {
-          word |= placed(value(i) & fitting, place);
-          if (place + width > 64) break;
-          too_wide += value(i) > fitting;
+        int wide = 0;
+        if (place < 0) {  // The rest of a field of the tile before.
+          uint64_t const field = value(i++);
+          word = out.is_msb_first ? field << (64 - place - width) : (field & fitting) >> -place;
+          wide += field > fitting;
+          place += width;
         }
+        int whole = 0;
+        for (; place + width <= end; place += width) {
+          uint64_t const field = value(i + whole++);
+          word |= (field & fitting) << (out.is_msb_first ? 64 - place - width : place);
+          wide += field > fitting;
+        }
+        i += whole;
+        if (place < end) word |= out.is_msb_first ? (value(i) & fitting) >> (place + width - 64) : value(i) << place;
+        too_wide += wide;
         store<typename Lanes::access>(tiles.start(tile), word);
       }
     });
     return too_wide;
-  }
-
-  /// What a tile has of a field that begins at `place`, which is negative if it began in the tile before.
-  BITSPAN_HOST_DEVICE uint64_t placed(uint64_t field, int place) const {
-    int const up = out.is_msb_first ? 64 - place - out.width() : place;
-    return up >= 0 ? field << up : field >> -up;
   }
 
   template <class Access>
@@ -101,6 +109,25 @@ struct pack_fields_job {
   }
 };
 
+template <class T>
+struct unsigned_values {
+  span<T const> values;
+  BITSPAN_HOST_DEVICE uint64_t operator()(int64_t i) const { return static_cast<stl::make_unsigned_t<T>>(values[i]); }
+};
+
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Value, class Word, class Order>
+BITSPAN_HOST_DEVICE auto pack_fields(On const& on, Value const& value, packed_span<Word, Order> fields) {
+  constexpr int tiles = On::is_serial ? 64 : 1;
+  auto const memory = detail::memory_of(fields);
+  detail::output(on, memory);
+  auto const too_wide = on.total(detail::lanes_for(detail::max(memory.size(), fields.size()), 64),
+                                 pack_fields_job<tiles, Value, Word, Order>{value, fields});
+  if constexpr (host_sees<decltype(too_wide)>)
+    require(too_wide == 0, "bitspan: %lld values do not fit in fields of %lld bits", too_wide, fields.width());
+  return too_wide;
+}
+
 }  // namespace detail
 
 /// `values[i] = fields[i]`. The values' type must have at least as many bits as a field.
@@ -116,7 +143,7 @@ BITSPAN_HOST_DEVICE void unpack(On const& on, packed_span<Word, Order> fields, V
                   fields.width(), detail::width<T>);
   detail::require_apart(to, detail::input(on, detail::memory_of(fields)));
   if (fields.width() == 0) return bitspan::fill(on, detail::as_byte_view(to), false);
-  int const halo = detail::divide_up(detail::field_halo<typename On::access>, fields.width());
+  int const halo = detail::divide_up(detail::field_halo, fields.width());
   int const line = On::space == memory_space::device ? 8 * Job::count : Job::count;
   on.run(detail::lanes_for(to.ssize(), Job::batch * Job::count),
          Job{fields, to, {detail::value_address(to), to.ssize(), halo, line, Job::count}});
@@ -128,17 +155,18 @@ BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Values, class Word, class Order, detail::if_executor<On> = 0>
 BITSPAN_HOST_DEVICE auto pack(On const& on, Values const& values, packed_span<Word, Order> fields) {
   auto const from = detail::input_values(on, values);
-  auto const memory = detail::memory_of(fields);
   using T = typename decltype(from)::value_type;
-  constexpr int tiles = On::is_serial ? 64 : 1;
   detail::require_integers<T>();
   detail::require_same_size(from.ssize(), fields.size());
-  detail::require_apart(detail::output(on, memory), from);
-  auto const too_wide = on.total(detail::lanes_for(detail::max(memory.size(), from.ssize()), 64),
-                                 detail::pack_fields_job<tiles, T, Word, Order>{from, fields});
-  if constexpr (detail::host_sees<decltype(too_wide)>)
-    detail::require(too_wide == 0, "bitspan: %lld values do not fit in fields of %lld bits", too_wide, fields.width());
-  return too_wide;
+  detail::require_apart(detail::memory_of(fields), from);
+  return detail::pack_fields(on, detail::unsigned_values<T>{from}, fields);
+}
+
+/// The same for `fields[i] = f(i)`, taken as a `uint64_t`. A position may be asked about twice.
+BITSPAN_CALLS_EITHER_SIDE
+template <class On, class Word, class Order, class F, detail::if_executor<On> = 0>
+BITSPAN_HOST_DEVICE auto pack_with(On const& on, packed_span<Word, Order> fields, F const& f) {
+  return detail::pack_fields(on, on.template callable<uint64_t>(f), fields);
 }
 
 BITSPAN_END_NAMESPACE

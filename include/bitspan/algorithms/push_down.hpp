@@ -47,9 +47,7 @@ struct push_down_job : segmented_job {
 
     uint32_t const earlier = warp.broadcast(nulls, detail::max(lane - 1, 0));
     uint32_t const changes = nulls ^ funnel_shift_up(lane == 0 ? 0 : earlier, nulls, 1);
-    warp.lanes().each(ends.length / 128,
-                      [&](int i) { detail::store_aligned<Access>(bit_span{marks}, 0, i, vector<2>{}); });
-    warp.sync();
+    detail::clear_stage(warp, marks, ends.length / 128);
     BITSPAN_UNROLL
     for (int k = 0; k < boundaries::per_lane; ++k) {
       auto const i = static_cast<unsigned>(k * warp.size() + lane);
@@ -59,8 +57,18 @@ struct push_down_job : segmented_job {
     }
     warp.sync();
     fill_between_marks(warp, ends.length / 128, marks);
-    warp.lanes().each(ends.length / 32,
-                      [&](int i) { detail::store_in_shared_tile<Access>(child, ends.start + 32 * i, 0, marks[i]); });
+    if (ends.start >= 0 && ends.start + ends.length <= child.size()) {
+      auto const words = detail::retyped<uint32_t>(
+          detail::bytes_under(detail::as_byte_view(child).slice(ends.start, ends.start + ends.length)));
+      warp.lanes().template each<4>(
+          ends.length / 32, [&](int i) { return marks[i]; },
+          [&](int i, uint32_t nulls_here) {
+            if (nulls_here != 0) atomic_clear(words[i], nulls_here);
+          });
+    } else {
+      warp.lanes().each(ends.length / 32,
+                        [&](int i) { detail::store_in_shared_tile<Access>(child, ends.start + 32 * i, 0, marks[i]); });
+    }
     warp.sync();
     return true;
   }
@@ -68,8 +76,13 @@ struct push_down_job : segmented_job {
   template <class Warp>
   BITSPAN_HOST_DEVICE static void fill_between_marks(Warp warp, int vectors, stage marks) {
     int earlier_marks = 0;
-    detail::each_step<vector<2>>(warp, marks.first(4 * vectors), [&](ranked_step<vector<2>> const& step) {
-      auto is_inside = static_cast<uint32_t>(earlier_marks + step.offset) % 2;
+    BITSPAN_KEEP_LOOP
+    for (int first = 0; first < vectors; first += warp.size()) {
+      int const i = first + warp.rank();
+      auto const own = i < vectors ? detail::load_aligned<vector<2>, Access>(bit_span{marks}, 0, i) : vector<2>{};
+      uint32_t const odd = warp.ballot(bitspan::popcount(own.words[0] ^ own.words[1]) % 2 != 0);
+      auto is_inside =
+          static_cast<uint32_t>(earlier_marks + popcount(odd & set_least_significant_bits(warp.rank()))) % 2;
       auto const fill = [&](uint32_t word) {
         word ^= is_inside;
         BITSPAN_UNROLL
@@ -77,10 +90,9 @@ struct push_down_job : segmented_job {
         is_inside = word >> 31;
         return word;
       };
-      detail::store_aligned<Access>(bit_span{marks}, 0, step.at / 128 + warp.rank(),
-                                    detail::each_word32(fill, step.unit));
-      earlier_marks += step.total;
-    });
+      if (i < vectors) detail::store_aligned<Access>(bit_span{marks}, 0, i, detail::each_word32(fill, own));
+      earlier_marks += bitspan::popcount(odd);
+    }
     warp.sync();
   }
 };

@@ -29,6 +29,7 @@ struct worse_error {
 template <class Word>
 struct roaring_job {
   static constexpr int64_t positions = roaring_container::positions;
+  static constexpr int resident_blocks = 4;
   span<uint8_t const> bytes;
   bool has_buckets;
   bit_span<Word> out;
@@ -70,8 +71,9 @@ struct roaring_job {
     position_range const window{detail::max<int64_t>(start, 0), detail::min(start + positions, out.size())};
     if (container.is == kind::bitset && !own.empty()) {
       bit_span const bits{own};
-      detail::write_shared(warp, bits.slice(window.begin - start, window.end - start), out, window.begin);
-      return detail::count_bits(warp, bits) == container.members;
+      int64_t const ones = detail::write_shared</*Counts=*/true>(
+          warp, bits.slice(window.begin - start, window.end - start), out, window.begin);
+      return (window.size() == positions ? ones : detail::count_bits(warp, bits)) == container.members;
     }
     detail::write_shared(warp, constant{window.size(), false}, out, window.begin);
     if (own.empty()) return !index;

@@ -86,9 +86,12 @@ class roaring_bitmap {
   /// The number of its bytes, by the header.
   BITSPAN_HOST_DEVICE int64_t end() const { return start_of(count_); }
 
-  /// Which container has a key, if the keys ascend.
+  /// Which container has a key, if the keys ascend. It is no further from either end than the key is from that end's.
   BITSPAN_HOST_DEVICE maybe_index find(int64_t key) const {
-    int64_t const i = detail::partition_point(0, count_, [&](int64_t k) { return key_of(k) < key; });
+    if (count_ == 0) return {};
+    int64_t const first = detail::clamp<int64_t>(count_ - 1 - (key_of(count_ - 1) - key), 0, count_);
+    int64_t const last = detail::clamp(key - key_of(0), first, count_);
+    int64_t const i = detail::partition_point(first, last, [&](int64_t k) { return key_of(k) < key; });
     return i < count_ && key_of(i) == key ? maybe_index{i} : maybe_index{};
   }
 

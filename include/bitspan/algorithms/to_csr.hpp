@@ -14,6 +14,7 @@ namespace detail {
 template <class Word>
 struct joined_rows : source_traits {
   static constexpr bool shifts_views = false;
+  static constexpr bool is_bitwise = false;
   bit_matrix<Word> matrix;
 
   BITSPAN_HOST_DEVICE int64_t size() const { return matrix.rows() * matrix.columns(); }
@@ -39,23 +40,28 @@ template <class Index, bool InGlobalMemory>
 struct column_move : element_move {
   span<Index> out;
   int64_t columns;
+  /// Places are small, so longer rows are all alike to them. A product gives their quotient, or one less.
+  static constexpr int64_t far = 1 << 30;
+  unsigned row = static_cast<unsigned>(detail::min(columns, far));
+  unsigned reciprocal = ~0U / row;
 
   struct placed {
     elements_from<Index, InGlobalMemory> out;
     int64_t first;  // The column of the step's start, or that start itself if it is negative.
-    int64_t columns;
+    unsigned left;  // The places before the next row.
+    unsigned row;
+    unsigned reciprocal;
 
-    /// A place is small, so what passes the end of the row needs only a 32-bit division.
     BITSPAN_HOST_DEVICE Index load(unsigned place, unsigned, int) const {
-      int64_t const column = first + place;
-      if (column < columns) return static_cast<Index>(column);
-      auto const divisor = static_cast<unsigned>(detail::min<int64_t>(columns, 1 << 30));
-      return static_cast<Index>(static_cast<unsigned>(column - columns) % divisor);
+      unsigned const past = place - left;
+      unsigned const rest = past - static_cast<unsigned>(uint64_t{past} * reciprocal >> 32) * row;
+      return place < left ? static_cast<Index>(first + place) : static_cast<Index>(detail::min(rest, rest - row));
     }
     BITSPAN_HOST_DEVICE void store(unsigned, unsigned offset, int, Index index) const { out.store(offset, index); }
   };
   BITSPAN_HOST_DEVICE placed at(int64_t position, int64_t rank) const {
-    return {{out, rank}, position < 0 ? position : position % columns, columns};
+    int64_t const first = position < 0 ? position : position % columns;
+    return {{out, rank}, first, static_cast<unsigned>(detail::min(columns - first, far)), row, reciprocal};
   }
 };
 
@@ -85,7 +91,8 @@ struct csr_job : move_job<Source, Move> {
   BITSPAN_HOST_DEVICE int64_t emit(Warp warp, scan_part part, stage shared) const {
     if (part.is_final && warp.rank() == 0) offsets[0] = 0;
     int64_t const columns = this->move.columns;
-    if (this->tiles.begin(part.first) / columns != this->tiles.begin(part.last) / columns) {
+    if (int64_t const begin = this->tiles.begin(part.first);
+        begin % columns + this->tiles.begin(part.last) - begin >= columns) {
       int64_t rank = part.before;
       detail::each_step<uint32_t>(warp, this->words_of(part, shared), [&](ranked_step<uint32_t> const& step) {
         int64_t const start = this->tiles.start(part.first) + step.at + 32 * warp.rank();

@@ -16,20 +16,21 @@ BITSPAN_HOST_DEVICE void transpose_square([[maybe_unused]] Warp warp, uint64_t (
   auto const round = [&](auto constant) {
     constexpr int step = decltype(constant)::value;
     constexpr uint64_t left = ~uint64_t{0} / ((uint64_t{1} << step) + 1);  // The low `step` bits of each `2 * step`.
-    auto const upper = [](uint64_t own, uint64_t below) { return (own & left) | (below << step & ~left); };
-    auto const lower = [](uint64_t own, uint64_t above) { return (own & ~left) | (above >> step & left); };
     if constexpr (step < lanes) {
-      for (uint64_t& own : rows) {
-        uint64_t const other = warp.broadcast(own, warp.rank() ^ step);
-        own = (warp.rank() & step) == 0 ? upper(own, other) : lower(own, other);
-      }
+      bool const is_upper = (warp.rank() & step) == 0;
+      auto const stays = static_cast<uint32_t>(is_upper ? left : ~left);
+      auto const swap = [&](uint32_t own) {
+        uint32_t const other = warp.broadcast(own, warp.rank() ^ step);
+        return (own & stays) | (bitspan::funnel_shift(other, other, is_upper ? 32 - step : step) & ~stays);
+      };
+      for (uint64_t& own : rows) own = detail::each_word32(swap, own);
     } else {
       constexpr int apart = step / lanes;
       for (int first = 0; first < Held; first += 2 * apart) {
         for (int k = first; k < first + apart; ++k) {
           uint64_t const above = rows[k];
-          rows[k] = upper(above, rows[k + apart]);
-          rows[k + apart] = lower(rows[k + apart], above);
+          rows[k] = (above & left) | (rows[k + apart] << step & ~left);
+          rows[k + apart] = (rows[k + apart] & ~left) | (above >> step & left);
         }
       }
     }
@@ -42,48 +43,76 @@ BITSPAN_HOST_DEVICE void transpose_square([[maybe_unused]] Warp warp, uint64_t (
   round(stl::integral_constant<int, 1>{});
 }
 
-/// A warp takes 256 columns of 64 rows, so that each lane loads whole sectors, and transposes them as four squares.
-template <memory_space Space, class In, class Out>
+/// A warp takes a tile of `Squares` times 64 rows, and loads `Words` words of each. Its lanes share out the squares
+/// that lie above each other, so four of them store a whole sector of a destination's row.
+template <memory_space Space, class In, class Out, int Squares, int Words>
 struct transpose_job {
   In in;
   Out out;
   int64_t rows;  // Of `in`.
   int64_t columns;
-  int64_t bands = detail::divide_up(rows, 64);
-  int64_t tiles = bands * detail::divide_up(columns, 256);
+  int64_t bands = detail::divide_up(rows, 64 * Squares);
+  int64_t tiles = bands * detail::divide_up(columns, 64 * Words);
 
   template <class Lanes>
   BITSPAN_HOST_DEVICE void operator()(Lanes lanes) const {
     using Access = typename Lanes::access;
-    constexpr int held = 64 / Lanes::warp_type::size();
+    constexpr int side = Lanes::warp_type::size() / Squares;  // The lanes of one square.
+    constexpr int held = 64 / side;
     lanes.each_by_warp(tiles, [&](auto warp, int64_t tile) {
-      int64_t const top = tile % bands * 64;
-      int64_t const first = tile / bands * 256;
-      vector<4> loaded[held];
-      BITSPAN_UNROLL_PAIRS
-      for (int k = 0; k < held; ++k) loaded[k] = load<Access>(top + k * warp.size() + warp.rank(), first);
+      int const lane = warp.rank() & (side - 1);
+      int64_t const top = (tile % bands * Squares + (warp.rank() - lane) / side) * 64;
+      int64_t const first = tile / bands * 64 * Words;
+      vector<Words> loaded[held];
+      auto const load_rows = [&](auto const& read) {
+        BITSPAN_UNROLL_EIGHT
+        for (int k = 0; k < held; ++k) loaded[k] = read(source(top + k * side + lane));
+      };
+      if (detail::is_inner<vector<Words>, Access>(source(0), first, 64 * Words)) {  // No branch between the loads.
+        load_rows([&](auto bits) { return detail::read_inner<vector<Words>, Access>(bits, first); });
+      } else {
+        load_rows([&](auto bits) { return detail::read_by_edges<vector<Words>, Access>(bits, first); });
+      }
       BITSPAN_KEEP_LOOP
-      for (int64_t left = first; left < detail::min(first + 256, columns); left += 64) {
+      for (int64_t left = first; left < detail::min(first + 64 * Words, columns); left += 64) {
         uint64_t square[held];
-        BITSPAN_UNROLL_PAIRS
+        BITSPAN_UNROLL_EIGHT
         for (int k = 0; k < held; ++k) {  // Moving the words down keeps them in registers, where an index would not.
           square[k] = loaded[k].words[0];
-          loaded[k] = {{loaded[k].words[1], loaded[k].words[2], loaded[k].words[3], 0}};
+          loaded[k] = detail::from_words<vector<Words>>([&](int i) { return loaded[k].words[(i + 1) % Words]; });
         }
         detail::transpose_square(warp, square);
-        BITSPAN_UNROLL_PAIRS
-        for (int k = 0; k < held; ++k) store<Access>(left + k * warp.size() + warp.rank(), top, square[k]);
+        if (top >= rows || store_aligned_square<Access>(left, top, lane, square)) continue;
+        BITSPAN_UNROLL_EIGHT
+        for (int k = 0; k < held; ++k) store<Access>(left + k * side + lane, top, square[k]);
       }
     });
   }
 
-  /// A bad item of a list in device memory reads as absent, and is not written.
-  template <class Access>
-  BITSPAN_HOST_DEVICE vector<4> load(int64_t row, int64_t first) const {
-    if (row >= rows) return {};
-    auto const bits = in[row];
-    if (bits.size() != columns || !detail::can_reach<Space>(bits)) return filled<vector<4>>(true);
-    return detail::read<vector<4>, Access>(bits, first);
+  /// Says whether the square is a whole one of a matrix with aligned rows, whose words then need no more tests.
+  template <class Access, int Held>
+  BITSPAN_HOST_DEVICE bool store_aligned_square([[maybe_unused]] int64_t left, [[maybe_unused]] int64_t top,
+                                                [[maybe_unused]] int lane,
+                                                [[maybe_unused]] uint64_t const (&square)[Held]) const {
+    if constexpr (is_bit_matrix<Out>) {
+      if (left + 64 > columns || top + 64 > rows || (out.pitch() & 63) + detail::phase(out.bits(), 0, 64) != 0)
+        return false;
+      BITSPAN_UNROLL_EIGHT
+      for (int k = 0; k < Held; ++k)
+        detail::store_aligned<Access>(out.bits(), top, (left + lane + k * (64 / Held)) * (out.pitch() >> 6), square[k]);
+    }
+    return is_bit_matrix<Out>;
+  }
+
+  /// The last row stands in for those past the end. A bad item of a list in device memory reads as absent, and is not
+  /// written.
+  BITSPAN_HOST_DEVICE auto source(int64_t row) const {
+    auto const bits = in[detail::min(row, rows - 1)];
+    if constexpr (is_bit_matrix<In>) {
+      return bits;
+    } else {
+      return bits.size() == columns && detail::can_reach<Space>(bits) ? bits : bits.absent(columns);
+    }
   }
 
   template <class Access>
@@ -117,8 +146,14 @@ BITSPAN_HOST_DEVICE void transpose(On const& on, In const& in, Out const& out) {
   detail::require_lists_apart(to, from);
   auto const sources = detail::place_list(on, from);
   auto const destinations = detail::place_list(on, to);
-  detail::transpose_job<On::space, decltype(from.items), decltype(to.items)> const job{
-      sources.items, destinations.items, from.size(), to.size()};
+  using From = decltype(from.items);
+  using To = decltype(to.items);
+  if constexpr (On::space == memory_space::device && On::warp_lanes == 32) {
+    detail::transpose_job<On::space, From, To, 4, 2> const tall{sources.items, destinations.items, from.size(),
+                                                                to.size()};
+    if (from.size() > 128) return on.run(32 * tall.tiles, tall);
+  }
+  detail::transpose_job<On::space, From, To, 1, 4> const job{sources.items, destinations.items, from.size(), to.size()};
   on.run(32 * job.tiles, job);
 }
 

@@ -32,13 +32,18 @@ class destination_set {
   }
 
   template <class Word>
-  void require_apart(bit_span<Word> in) const {
+  void require_apart(bit_span<Word> in) {
     if (in.is_absent() || in.empty()) return;
     uint64_t const begin = detail::bit_address(in);
+    uint64_t const end = detail::bit_address(in, in.size());
+    for (addresses const gap : gaps_) {
+      if (gap.begin <= begin && end <= gap.end) return;
+    }
     auto const next =
         std::partition_point(all_.begin(), all_.end(), [begin](addresses out) { return out.end <= begin; });
-    require(next == all_.end() || next->begin >= detail::bit_address(in, in.size()),
-            "bitspan: the destination overlaps an input");
+    gaps_[1] = gaps_[0];
+    gaps_[0] = {next == all_.begin() ? 0 : next[-1].end, next == all_.end() ? ~Address{0} : next->begin};
+    require(end <= gaps_[0].end, "bitspan: the destination overlaps an input");
   }
 
  private:
@@ -47,6 +52,7 @@ class destination_set {
     Address end;
   };
   std::vector<addresses> all_;
+  addresses gaps_[2]{};  // Between destinations, where the last inputs lay. The next most often does too.
 };
 #endif
 

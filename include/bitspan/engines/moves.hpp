@@ -22,6 +22,9 @@ struct element_move {
   static constexpr bool fills_gaps = false;
   /// Above this many set bits in 32, a list costs more than it saves.
   static constexpr int most_listed = 24;
+  /// Whether a store might change the mask, which no block may then read after an earlier one has begun to move.
+  static constexpr bool may_write_mask = false;
+
   /// Set bits of this rank and above count as clear.
   int64_t room;
 
@@ -232,15 +235,35 @@ struct move_job : ranked_scan<Source> {
       see(start, word, rank);
       if constexpr (!Group::is_serial) {
         if (auto const warp = group.subgroup(); Move::fills_gaps || warp.any_lane(bitspan::popcount(word) > 2)) {
-          dense_step step = step_at(start - 32 * warp.rank(), 32 * warp.size());
-          step.first_rank = warp.broadcast(rank);
-          step.word = word;
-          step.offset = static_cast<int>(rank - step.first_rank);
-          return detail::move_together(warp, move, step);
+          return use_words(warp, start - 32 * warp.rank(), warp.size(), word, rank);
         }
       }
       detail::move_alone(move, this->tiles.size, start, word, rank);
     });
+  }
+
+  /// The first `count` lanes of a warp each bring a word and its rank. The first word begins at `start`.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void use_words(Warp warp, int64_t start, int count, uint32_t word, int64_t rank) const {
+    dense_step step = step_at(start, 32 * count);
+    step.first_rank = warp.broadcast(rank);
+    step.word = word;
+    step.offset = static_cast<int>(rank - step.first_rank);
+    detail::move_together(warp, move, step);
+  }
+
+  /// Whether most words are clear. The whole part then fits in the list, which lanes make in wide steps.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE static bool is_sparse(Warp warp, scan_part part) {
+    auto const length = static_cast<int>(part.last - part.first) * tile_bits;
+    return !Move::fills_gaps && 16 * static_cast<int>(part.after - part.before) <= length && length > 32 * warp.size();
+  }
+
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void prepare(Warp warp, scan_part part, stage shared) const {
+    if (part.after == part.before || !is_sparse(warp, part)) return;
+    position_list list{detail::retyped<stl::uint16_t>(shared.subspan(mask_words)), 0, 0};
+    detail::each_step<vector<2>>(warp, this->words_of(part, shared), [&](auto const& step) { list.add(warp, step); });
   }
 
   template <class Warp>
@@ -249,14 +272,11 @@ struct move_job : ranked_scan<Source> {
     stage const own = shared.subspan(mask_words);
     dense_step const all = step_at(this->tiles.start(part.first), 32 * static_cast<int>(words.size()));
     position_list list{detail::retyped<stl::uint16_t>(own), all.start, part.before};
-    if constexpr (!Move::fills_gaps) {
-      if (part.after == part.before) return part.after;
-      if (int64_t const ones = part.after - part.before; 16 * ones <= all.length && all.length > 32 * warp.size()) {
-        // Most words are clear, so lanes take wide steps. The whole part fits in the list.
-        detail::each_step<vector<2>>(warp, words, [&](auto const& step) { list.add(warp, step); });
-        list.flush(warp, move);
-        return part.after;
-      }
+    if (!Move::fills_gaps && part.after == part.before) return part.after;
+    if (is_sparse(warp, part)) {
+      list.size = static_cast<int>(part.after - part.before);
+      list.flush(warp, move);
+      return part.after;
     }
     detail::each_step<uint32_t>(warp, words, [&](ranked_step<uint32_t> const& step) {
       int const length = detail::min(all.length - step.at, 32 * warp.size());
@@ -281,6 +301,9 @@ BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Source, class Move>
 BITSPAN_HOST_DEVICE auto move_each_set_bit(On const& on, Source const& mask, uint64_t address, Move const& move) {
   move_job<Source, Move> const job{{mask, address}, move};
+  if constexpr (has_small_scan<On, Source> && !Move::may_write_mask) {
+    if (mask.size() <= On::recounted_bits) return on.small_scan(job);
+  }
   return on.scan(job.tiles.count(), job);
 }
 

@@ -7,11 +7,14 @@
 
 #include "../executors/jobs.hpp"
 #include "stretch.hpp"
+#include "sweep.hpp"
 
 BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
-/// What the jobs of a ranked scan share. Its items are tiles of 256 positions.
+inline constexpr int tile_bits = 256;
+
+/// What the jobs of a ranked scan share. Its items are tiles of the mask.
 template <class Source>
 struct ranked_scan : scan_job {
   static constexpr int least_items = 1;
@@ -22,7 +25,7 @@ struct ranked_scan : scan_job {
   static constexpr int stage_words = 8 * most_items;
 
   Source mask;
-  tiling<256> tiles;
+  tiling<tile_bits> tiles;
 
   /// Tiles are aligned to `address`, that of position 0 in whatever the job accesses most.
   BITSPAN_HOST_DEVICE ranked_scan(Source const& source, uint64_t address)
@@ -36,12 +39,23 @@ struct ranked_scan : scan_job {
 
   template <class Warp, class Other>
   BITSPAN_HOST_DEVICE auto stretch_of(Warp, Other const& source, int64_t first, int64_t last) const {
-    return stretch<typename Warp::access, Other>{source, tiles.start(first), static_cast<int>(last - first) * 256};
+    return stretch<typename Warp::access, Other>{source, tiles.start(first),
+                                                 static_cast<int>(last - first) * tile_bits};
   }
 
   template <class Warp>
   BITSPAN_HOST_DEVICE int64_t measure(Warp warp, int64_t first, int64_t last, stage shared) const {
     return warp.all_reduce(int64_t{stretch_of(warp, mask, first, last).copy_to(warp, shared)}, plus{});
+  }
+
+  /// For `small_scan`: a 32-bit word of the mask, and one lane's share of a block's count of the words before one.
+  template <class Access>
+  BITSPAN_HOST_DEVICE uint32_t word_at(int64_t i) const {
+    return detail::read_by_edges<uint32_t, Access>(mask, words<uint32_t>().start(i));
+  }
+  template <class Block>
+  BITSPAN_HOST_DEVICE int64_t count_before(Block block, int64_t i) const {
+    return detail::count_in_lane(block, mask.slice(0, words<uint32_t>().begin(i)));
   }
 
   /// The words that `measure` has left in the stage.
@@ -61,6 +75,36 @@ struct ranked_scan : scan_job {
         [&](int64_t i, Word word, int64_t rank) { use(all.start(i), word, rank); });
   }
 };
+
+/// Whether `device` may take a job of this mask by `small_scan`, which reads the mask again for each block.
+template <class On, class Source>
+inline constexpr bool has_small_scan = On::space == memory_space::device && traits_of<Source>::is_bitwise;
+
+/// Zeroes the first vectors of a stage.
+template <class Warp>
+BITSPAN_HOST_DEVICE void clear_stage(Warp warp, stage words, int vectors) {
+  warp.lanes().each(vectors,
+                    [&](int i) { detail::store_aligned<typename Warp::access>(bit_span{words}, 0, i, vector<2>{}); });
+  warp.sync();
+}
+
+/// Copies whole bytes that lie at the same offset in a vector on both sides. A sweep's set-up would cost more.
+template <class Warp>
+BITSPAN_HOST_DEVICE void copy_in_step(Warp warp, bit_span<uint8_t> from, bit_span<uint8_t> to) {
+  using Access = typename Warp::access;
+  auto const size = static_cast<int>(to.size() >> 3);
+  int const head = detail::min(detail::to_boundary(to, 0, 128) / 8, size);
+  int const vectors = (size - head) / 16;
+  warp.sync();
+  warp.lanes().each(vectors, [&](int i) {
+    detail::store_aligned<Access>(to, 8 * head, i, detail::load_aligned<vector<2>, Access>(from, 8 * head, i));
+  });
+  warp.lanes().each(size - 16 * vectors, [&](int i) {
+    int const byte = i < head ? i : i + 16 * vectors;
+    detail::store_aligned<Access>(to, 0, byte, detail::load_aligned<uint8_t, Access>(from, 0, byte));
+  });
+  warp.sync();
+}
 
 /// One unit of a mask for each lane of a warp.
 template <class Unit>

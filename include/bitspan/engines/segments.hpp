@@ -36,17 +36,17 @@ struct segment_list {
     }
   }
 
+  /// In the offsets' own type, since narrow arithmetic is faster.
+  template <class Offset>
+  BITSPAN_HOST_DEVICE segment<Offset> clamped(segment<Offset> ends) const {
+    auto const top = static_cast<Offset>(detail::min(limit, largest<Offset>));
+    auto const begin = detail::clamp<Offset>(ends.begin, 0, top);
+    return {begin, detail::clamp<Offset>(ends.end, begin, top)};
+  }
+
   BITSPAN_HOST_DEVICE position_range operator[](int64_t i) const {
-    auto const clamped = [this](auto offset) {
-      return offset > 0 ? static_cast<int64_t>(detail::min(static_cast<uint64_t>(offset), static_cast<uint64_t>(limit)))
-                        : 0;
-    };
-    auto const ends = raw(i);
-#ifndef __CUDA_ARCH__  // A CPU predicts this one test, and skips the rest.
-    if (!is_less(ends.begin, 0) && ends.begin <= ends.end && !is_less(limit, ends.end))
-      return {static_cast<int64_t>(ends.begin), static_cast<int64_t>(ends.end)};
-#endif
-    return {clamped(ends.begin), detail::max(clamped(ends.begin), clamped(ends.end))};
+    auto const ends = clamped(raw(i));
+    return {static_cast<int64_t>(ends.begin), static_cast<int64_t>(ends.end)};
   }
 };
 

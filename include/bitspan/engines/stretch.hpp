@@ -67,5 +67,17 @@ class stretch {
   bool is_aligned_ = false;
 };
 
+/// The same `length` and `at` for words that are in a stage already.
+template <class Access>
+struct staged_stretch {
+  bit_span<uint32_t> bits;
+
+  BITSPAN_HOST_DEVICE int length() const { return static_cast<int>(bits.size()); }
+  template <class Unit>
+  BITSPAN_HOST_DEVICE Unit at(int index) const {
+    return index < length() / width<Unit> ? detail::load_aligned<Unit, Access>(bits, 0, index) : Unit{};
+  }
+};
+
 }  // namespace detail
 BITSPAN_END_NAMESPACE

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "../access/shared_stores.hpp"
+#include "../executors/jobs.hpp"
 #include "../executors/lanes.hpp"
 #include "../expressions/masks.hpp"
 #include "cpu_lines.hpp"
@@ -39,8 +40,8 @@ BITSPAN_HOST_DEVICE int64_t sweep_inside(Lanes lanes, Source const& source, int6
 
 template <class Word, class Access, class Source>
 BITSPAN_HOST_DEVICE Word read_sweep_edge(Source const& source, position_range edge) {
-  if constexpr (halo<Word, Access, Source> ==
-                0) {  // On a CPU it is quicker to read a whole word near by, and shift it.
+  // On a CPU it is quicker to read a whole word near by, and shift it.
+  if constexpr (halo<Word, Access, Source> == 0) {
     if (int64_t const first = detail::min(edge.begin, source.size() - width<Word>); first >= 0)
       return detail::read_inner<Word, Access>(source, first) >> (edge.begin - first) &
              set_least_significant_bits<Word>(edge.size());
@@ -171,13 +172,24 @@ BITSPAN_HOST_DEVICE auto run_writer(On const& on, int64_t lanes, Job const& job)
   }
 }
 
+template <class On, class Source>
+BITSPAN_HOST_DEVICE auto count_job_for(Source const& source) {
+  auto pieces = detail::cut_for<On, counting<typename On::access, Source>, nowhere>(source, detail::origin(source));
+  return count_job<Source, decltype(pieces)>{source, pieces};
+}
+
+/// One lane's share of a group's count.
+template <class Group, class Source>
+BITSPAN_HOST_DEVICE int64_t count_in_lane(Group group, Source const& source) {
+  return detail::count_job_for<Group>(source)(group.lanes());
+}
+
 BITSPAN_CALLS_EITHER_SIDE
 template <class On, class Source>
 BITSPAN_HOST_DEVICE auto count_bits(On const& on, Source const& source) {
   int64_t lanes = sweep_lanes<Source, nowhere>(source.size());
   if constexpr (is_view<Source>) lanes = source.is_absent() ? 1 : lanes;  // It may be too long for a sum over blocks.
-  auto pieces = detail::cut_for<On, counting<typename On::access, Source>, nowhere>(source, detail::origin(source));
-  return on.total(lanes, count_job<Source, decltype(pieces)>{source, pieces});
+  return on.total(lanes, detail::count_job_for<On>(source));
 }
 
 /// `out` has the size of the source.
@@ -190,10 +202,12 @@ BITSPAN_HOST_DEVICE auto write_bits(On const& on, Source const& source, bit_span
 
 /// Writes the source to `out` from `position` on, while other groups may write the positions on either side. The edges
 /// of 32- and 64-bit words are atomic as it is, and a CPU is alone. In bytes, a GPU shares its two partial tiles.
-template <class Group, class Source, class Word>
-BITSPAN_HOST_DEVICE void write_shared(Group group, Source const& source, bit_span<Word> out, int64_t position) {
+/// If it `Counts`, it returns the number of set bits.
+template <bool Counts = false, class Group, class Source, class Word>
+BITSPAN_HOST_DEVICE auto write_shared(Group group, Source const& source, bit_span<Word> out, int64_t position) {
   using Access = typename Group::access;
   position_range own{0, source.size()};
+  [[maybe_unused]] int64_t ones = 0;
   if constexpr (sizeof(Word) == 1 && Access::is_gpu) {
     own.begin = detail::min<int64_t>(detail::to_boundary(out, position, 32), own.end);
     own.end -= own.size() % 32;
@@ -202,9 +216,16 @@ BITSPAN_HOST_DEVICE void write_shared(Group group, Source const& source, bit_spa
       if (partial.size() == 0) return;
       auto const word = detail::read_edge<uint32_t, Access>(source, partial.begin, partial.end);
       detail::store_shared<Access>(out, position + partial.begin, word, static_cast<int>(partial.size()));
+      ones += bitspan::popcount(word);
     });
+    if constexpr (Counts) ones = group.all_reduce(ones, plus{});
   }
-  detail::write_bits(group, source.slice(own.begin, own.end), out.slice(position + own.begin, position + own.end));
+  auto const to = out.slice(position + own.begin, position + own.end);
+  if constexpr (Counts) {
+    return ones + detail::write_bits<true>(group, source.slice(own.begin, own.end), to);
+  } else {
+    detail::write_bits(group, source.slice(own.begin, own.end), to);
+  }
 }
 
 }  // namespace detail

@@ -164,6 +164,10 @@ class device_executor : public executor {
 
   /// Up to this many bits, a call is bound by its latency.
   static constexpr int64_t small_bits = int64_t{1} << 22;
+  /// Up to this many, a block counts a mask sooner than it could hear the count from others.
+  static constexpr int64_t recounted_bits = 1 << 18;
+  /// How many warps keep the GPU busy.
+  int64_t busy_warps() const { return int64_t{64} * place_.multiprocessors; }
 
   template <class Job>
   auto scan(int64_t n, Job const& job) const {
@@ -178,6 +182,14 @@ class device_executor : public executor {
       for (int64_t first = 0; first < blocks; first += max_scan_blocks)
         work.launch(scan_kernel<Job, T>, in_launch(first), block_threads, first * per_block, n, per_warp, job, at,
                     result);
+    });
+  }
+
+  template <class Job>
+  auto small_scan(Job const& job) const {
+    int64_t const blocks = blocks_for(job.template words<uint32_t>().count() * 32 / small_scan_words, most::plain);
+    return with_result<int64_t>([&](submission& work, int64_t* result) {
+      work.launch(small_scan_kernel<Job>, blocks, block_threads, job, result);
     });
   }
 

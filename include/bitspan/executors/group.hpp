@@ -75,6 +75,14 @@ class group : public executor {
     Group::sync();
   }
 
+  /// `f(who, i)` for each `i` of [0, n), where `who` is one thread if `size_of(i)` is small, and otherwise a warp.
+  template <class Size, class F>
+  BITSPAN_HOST_DEVICE void for_each_sized(int64_t n, Size const& size_of, F const& f) const {
+    auto const size = Group::template callable<int64_t>(size_of);
+    auto const call = Group::template callable<void>(f);
+    segmented(n, {}, sized_job<decltype(size), decltype(call)>{{}, size, call});
+  }
+
   /// Combines each `f(i)`, in any order. `identity` must be neutral for `op`.
   template <class T, class Op, class F>
   BITSPAN_HOST_DEVICE T reduce(int64_t n, T identity, Op const& op, F const& f) const {

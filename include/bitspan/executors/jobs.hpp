@@ -31,6 +31,10 @@ struct scanned {
 /// Shared memory of one warp of `device`, aligned for vectors. A job says how many `stage_words` it needs.
 using stage = span<uint32_t>;
 
+/// A job of the `total` schedule that has this member is called with a stage too.
+template <class Job>
+using stage_size = decltype(Job::stage_words);
+
 /// The 32 bits from any bit of a stage on. The stage must have the word after that bit's.
 BITSPAN_HOST_DEVICE inline uint32_t word_from(stage words, int bit) {
   return bitspan::funnel_shift(words[word_index(bit)], words[word_index(bit) + 1], intra_word_index(bit));
@@ -61,6 +65,10 @@ struct scan_job {
   /// The fewest waves of blocks that fill the GPU. With two, some blocks can emit while others measure.
   static constexpr int waves = 2;
   static constexpr int stage_words = 0;
+
+  /// Comes between the two, with the part's own sum in `after`. What it does is done while the warp would only wait.
+  template <class Warp>
+  BITSPAN_HOST_DEVICE void prepare(Warp, scan_part, stage) const {}
 
   /// Whether the value that this part's `emit` returns is the call's.
   BITSPAN_HOST_DEVICE bool answers(scan_part part) const { return part.is_final; }
@@ -139,6 +147,24 @@ struct segmented_job {
   /// Stores a segment's count. For a long one, `put(i, 0, 0)` comes first, and `add` brings the counts of its pieces.
   BITSPAN_HOST_DEVICE void put(int64_t, int64_t, int64_t) const {}
   BITSPAN_HOST_DEVICE void add(int64_t, int64_t, int64_t) const {}
+};
+
+/// For a group's `for_each_sized`, where a step of a lane counts as a word's bits.
+template <class Size, class F>
+struct sized_job : segmented_job {
+  struct item_type {
+    int64_t index;
+    int64_t steps;
+    BITSPAN_HOST_DEVICE int64_t size() const { return 32 * detail::clamp<int64_t>(steps, 0, 1 << 20); }
+  };
+  Size size_of;
+  F f;
+
+  BITSPAN_HOST_DEVICE item_type item(int64_t i) const { return {i, size_of(i)}; }
+  template <class Group>
+  BITSPAN_HOST_DEVICE int64_t run(Group group, item_type one, int64_t, int64_t) const {
+    return f(group, one.index), 0;
+  }
 };
 
 /// The most segments, and the most bits, that a warp takes together.

@@ -74,6 +74,7 @@ class mapped : public expression<mapped<Op, Sources...>> {
   template <class Access>
   using unit = typename narrowest<unit_of<Sources, Access>...>::type;
   static constexpr int batch = ((sizeof...(Sources) == 1 && traits_of<Sources>::batch > 1) && ...) ? 2 : 1;
+  static constexpr int extra_halo = (traits_of<Sources>::extra_halo | ...);  // No less than any of them.
   static constexpr bool shifts_views = (traits_of<Sources>::shifts_views || ...);
   static constexpr bool is_bitwise = (traits_of<Sources>::is_bitwise && ...);
 

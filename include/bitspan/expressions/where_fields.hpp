@@ -16,6 +16,7 @@ class tested_fields : public expression<tested_fields<Fields, Predicate>> {
   template <class Access>
   using unit = stl::conditional_t<Access::is_gpu, stl::uint16_t, uint64_t>;
   static constexpr int batch = 1;
+  static constexpr int extra_halo = field_halo;  // A field that is loaded has a bit at least.
   static constexpr bool shifts_views = false;
   static constexpr bool is_bitwise = false;
 
@@ -33,30 +34,32 @@ class tested_fields : public expression<tested_fields<Fields, Predicate>> {
 
   template <class Unit, class Access>
   BITSPAN_HOST_DEVICE Unit inner(int64_t position, int64_t index) const {
-    return detail::inner_by_edges<Unit, Access>(*this, position, index);
+    if (fields_.width() == 0) return filled<Unit>(test<Access>(0));
+    int64_t first = position + index * width<Unit>;
+    auto const next_word = [&](auto word) {
+      using Word = decltype(word);
+      detail::with_fields_per_window<8>(fields_.width(), [&](auto per_window) {
+        constexpr int count = detail::min(detail::min(width<Word>, 16), 4 * decltype(per_window)::value);
+        BITSPAN_KEEP_LOOP
+        for (int done = 0; done < width<Word>; done += count, first += count) {
+          uint32_t answers = 0;
+          detail::load_fields<count, decltype(per_window)::value, Access>(fields_, first, [&](int k, uint64_t field) {
+            answers = test<Access>(field) ? answers | 1U << k : answers;
+          });
+          word |= static_cast<Word>(static_cast<Word>(answers) << done);
+        }
+      });
+      return word;
+    };
+    return detail::each_word(next_word, Unit{});
   }
 
-  /// How many fields make a halo depends on their width, so each word tests for its own.
   template <class Word, class Access>
   BITSPAN_HOST_DEVICE Word edge(int64_t begin, int64_t end) const {
-    constexpr int count = detail::min(width<Word>, 16);
-    int64_t const bit = begin * fields_.width();
     Word word = 0;
-    if (bit < field_halo<Access> || bit + width<Word> * fields_.width() + field_halo<Access> > fields_.bits().size()) {
-      BITSPAN_KEEP_LOOP
-      for (int64_t i = begin; i < end; ++i) word |= static_cast<Word>(Word{test<Access>(fields_[i])} << (i - begin));
-      return word;
-    }
-    return detail::with_fields_per_window<8>(fields_.width(), [&](auto per_window) {
-      BITSPAN_KEEP_LOOP
-      for (int done = 0; done < width<Word>; done += count) {
-        uint32_t answers = 0;
-        detail::load_fields<count, decltype(per_window)::value, Access>(
-            fields_, begin + done, [&](int k, uint64_t field) { answers |= uint32_t{test<Access>(field)} << k; });
-        word |= static_cast<Word>(static_cast<Word>(answers) << done);
-      }
-      return word;
-    });
+    BITSPAN_KEEP_LOOP
+    for (int64_t i = begin; i < end; ++i) word |= static_cast<Word>(Word{test<Access>(fields_[i])} << (i - begin));
+    return word;
   }
 
  private:

@@ -49,7 +49,7 @@ class device_mask {
   void words() const&& = delete;
 
  private:
-  using release = std::function<void(Word*)>;
+  using release = detail::shared_function<void, Word*>;
 
   template <class Device>
   static void set(Device const& gpu, device_span<Word> words, bool value) {

@@ -23,13 +23,13 @@
 #ifdef __CUDA_ARCH__
 #define BITSPAN_CONSTANT [[maybe_unused]] __device__ constexpr
 #define BITSPAN_UNROLL _Pragma("unroll")
-#define BITSPAN_UNROLL_PAIRS _Pragma("unroll 2")
+#define BITSPAN_UNROLL_EIGHT _Pragma("unroll 8")
 #define BITSPAN_KEEP_LOOP _Pragma("unroll 1")
 #define BITSPAN_ON_CPU(...)
 #else
 #define BITSPAN_CONSTANT inline constexpr
 #define BITSPAN_UNROLL
-#define BITSPAN_UNROLL_PAIRS
+#define BITSPAN_UNROLL_EIGHT
 #define BITSPAN_KEEP_LOOP
 #define BITSPAN_ON_CPU(...) __attribute__((__VA_ARGS__))
 #endif

@@ -58,15 +58,18 @@ class packed_span {
     constexpr int word_bits = detail::width<Word>;
     int64_t const first = bits_.begin_bit() + index * width_;
     int64_t word = word_index<Word>(first);
-    auto skip = static_cast<int>(intra_word_index<Word>(first));
-    uint64_t field = 0;
-    for (int left = width_; left > 0; skip = 0) {
-      int const taken = detail::min(word_bits - skip, left);
-      uint64_t const part = uint64_t{bits_.words()[word++]} >> (is_msb_first ? word_bits - skip - taken : skip);
-      field |= (part & set_least_significant_bits<uint64_t>(taken)) << (is_msb_first ? left - taken : width_ - left);
-      left -= taken;
+    auto const skip = static_cast<int>(intra_word_index<Word>(first));
+    if (width_ == 0) return 0;
+    uint64_t field = bits_.words()[word];
+    int missing = width_ - (word_bits - skip);  // The bits in later words.
+    if constexpr (is_msb_first) {
+      for (; missing > 8; missing -= 8) field = field << 8 | bits_.words()[++word];
+      field = missing <= 0 ? field >> -missing : field << missing | uint64_t{bits_.words()[++word]} >> (8 - missing);
+    } else {
+      for (field >>= skip; missing > 0; missing -= word_bits)
+        field |= uint64_t{bits_.words()[++word]} << (width_ - missing);
     }
-    return field;
+    return field & set_least_significant_bits<uint64_t>(width_);
   }
 
  private:

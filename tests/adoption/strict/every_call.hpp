@@ -25,6 +25,7 @@ struct arguments {
   span<uint64_t> storage;
   span_2d<In const> row_masks;
   span_2d<float> matrix;
+  rank_tile<64>* tile;
 };
 
 struct callable {
@@ -32,6 +33,13 @@ struct callable {
   BITSPAN_HOST_DEVICE bool operator()(int64_t i) const { return results[i] > 0; }
   BITSPAN_HOST_DEVICE void operator()(int64_t position, int64_t rank) const { results[rank] = position > 0; }
   BITSPAN_HOST_DEVICE void operator()(int64_t i, int64_t sum, int64_t value) const { results[i] = sum > value; }
+};
+
+struct by_any_group {
+  template <class Group>
+  BITSPAN_HOST_DEVICE void operator()(Group group, int64_t) const {
+    group.sync();
+  }
 };
 
 struct implies {
@@ -111,6 +119,7 @@ BITSPAN_HOST_DEVICE void every_job(On const& on, arguments<In, Out> const& a) {
   count_each(on, in, a.results);
   fill_where_clear(on, in, a.matrix, 0.0F, a.numbers);
   use(to_csr(on, in, a.counts, a.results), describe(from_roaring(on, a.bytes, a.out)));
+  use(pack_with(on, orc_fields, callable{a.results}), for_each_bit(on, a.in, callable{a.results}));
 }
 
 #ifndef __CUDACC_RTC__
@@ -148,6 +157,10 @@ BITSPAN_HOST_DEVICE void every_scalar(On on, arguments<In, Out> const& a) {
   use(lower_bound(a.numbers, 1), upper_bound(a.numbers, 1), find_segment(a.numbers, 1).value());
   auto const index = build_rank_index(on, a.in, a.storage);
   use(index.rank(1), index.select(1));
+  bit_planes planes{3};
+  planes.set(0, 1, 2);
+  planes.set(1, packed_span{a.in, 3, 1});
+  use(planes.at_least(2));
 }
 
 /// Everything that a group supplies itself. The verbs are built of these calls alone.
@@ -155,6 +168,10 @@ template <class Group, class In, class Out>
 BITSPAN_HOST_DEVICE void every_collective(Group group, arguments<In, Out> const& a) {
   use(count(group, a.in), find_first(group, a.in), to_indices(group, a.in, a.results));
   store_ballot(group, a.out, 0, true);
+  rank_tile<64>& tile = *a.tile;
+  fill(group, tile.bits(), true);
+  use(tile.index(group, 3), tile.rank(1), tile[1]);
+  group.for_each_sized(1, callable{a.results}, by_any_group{});
   use(group.inclusive_scan(1), group.broadcast(1.0), group.any_lane(true), group.single([] { return 1; }));
 }
 

@@ -4,7 +4,6 @@
 // needed.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "../../views/containers.hpp"
@@ -76,18 +75,36 @@ auto hold(Resource&& resource) {
   }
 }
 
+/// Any callable, which the copies of this share. The header of `std::function` would add a tenth to the compile time.
+template <class Result, class... Arguments>
+class shared_function {
+ public:
+  template <class F, stl::enable_if_t<!stl::is_same_v<F, shared_function>, int> = 0,
+            class = decltype(declval<F&>()(declval<Arguments&>()...))>
+  shared_function(F f)
+      : held_{new F{std::move(f)}},
+        call_{[](void* held, Arguments... in) { return static_cast<Result>((*static_cast<F*>(held))(in...)); }} {}
+  /// For a function without state, which needs no allocation.
+  explicit shared_function(Result (*call)(void*, Arguments...) = nullptr) : call_{call} {}
+
+  Result operator()(Arguments... in) const { return call_(held_.get(), in...); }
+
+ private:
+  std::shared_ptr<void> held_;
+  Result (*call_)(void*, Arguments...);
+};
+
 }  // namespace detail
 
 /// Two functions, both ordered on the stream. Blocks are aligned to 8 bytes or more. The default is cudaMalloc.
 struct device_allocator {
-  std::function<void*(size_t bytes, cudaStream_t)> allocate = [](size_t bytes, cudaStream_t) {
+  detail::shared_function<void*, size_t, cudaStream_t> allocate{+[](void*, size_t bytes, cudaStream_t) {
     void* memory = nullptr;
     check_cuda(cudaMalloc(&memory, bytes));
     return memory;
-  };
-  std::function<void(void*, size_t bytes, cudaStream_t)> deallocate = [](void* memory, size_t, cudaStream_t) {
-    cudaFree(memory);
-  };
+  }};
+  detail::shared_function<void, void*, size_t, cudaStream_t> deallocate{
+      +[](void*, void* memory, size_t, cudaStream_t) { cudaFree(memory); }};
 };
 
 namespace detail {

@@ -14,7 +14,7 @@ struct alignas(128) fold_workspace {
 };
 
 template <class T, class Op, class Job>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_for<Job>())
     fold_kernel(T const identity, Op const op, Job const __grid_constant__ job, fold_workspace* at, T* result) {
   assume_block_shape();
   T* const of_blocks = reinterpret_cast<T*>(at + 1);

@@ -25,6 +25,19 @@ __host__ __device__ constexpr int resident([[maybe_unused]] int blocks) {
 #endif
 }
 
+template <class Job>
+using resident_blocks = decltype(Job::resident_blocks);
+
+/// A job may name the blocks for each multiprocessor that the compiler aims at. With fewer it gets more registers.
+template <class Job>
+__host__ __device__ constexpr int resident_for() {
+  if constexpr (has<resident_blocks, Job>) {
+    return resident(Job::resident_blocks);
+  } else {
+    return 0;
+  }
+}
+
 /// Tells the compiler the shape of a block, so that `warp` and `block` need not check it. 0 is any number of warps.
 template <unsigned Threads = block_threads>
 __device__ __forceinline__ void assume_block_shape() {

@@ -28,15 +28,19 @@ class list_scratch {
     if (size > 0) items_ = {work_.borrow<T>(scratch_use::list, static_cast<size_t>(size) * sizeof(T)), size};
   }
 
-  /// With what `write(span)` puts in host memory. If the caller `may_wait`, a long list goes in one piece.
+  /// With what `write(span)` puts in host memory. A long list goes in one copy, from pinned memory. If there is none
+  /// to spare, only a caller that `may_wait` can copy it from other memory.
   template <class Write>
   list_scratch(device_place const& place, int64_t size, Write const& write, bool may_wait) : list_scratch{place, size} {
     static_assert(sizeof(T) % 8 == 0);
     span<uint64_t> to{reinterpret_cast<uint64_t*>(items_.data()), items_.size_bytes() / 8};
-    std::vector<parcel> parcels(detail::divide_up(to.size(), parcel::capacity));
-    write(span<T>{reinterpret_cast<T*>(parcels.data()), size});
-    if (may_wait && parcels.size() > 1 && !work_.is_captured()) {
-      check_cuda(cudaMemcpyAsync(to.data(), parcels.data(), to.size_bytes(), cudaMemcpyHostToDevice, place.stream));
+    bool const is_long = to.size() > parcel::capacity;
+    T* const pinned = is_long ? work_.borrow<T>(scratch_use::upload, to.size_bytes()) : nullptr;
+    std::vector<parcel> parcels(pinned != nullptr ? 0 : detail::divide_up(to.size(), parcel::capacity));
+    T* const from = pinned != nullptr ? pinned : reinterpret_cast<T*>(parcels.data());
+    write(span<T>{from, size});
+    if (pinned != nullptr || (is_long && may_wait && !work_.is_captured())) {
+      check_cuda(cudaMemcpyAsync(to.data(), from, to.size_bytes(), cudaMemcpyHostToDevice, place.stream));
       return;
     }
     for (parcel const& words : parcels) {

@@ -15,24 +15,17 @@ __global__ void __launch_bounds__(block_threads) run_kernel(Job const __grid_con
 }
 
 template <class Job>
-using resident_blocks = decltype(Job::resident_blocks);
-
-/// A job may name fewer blocks for each multiprocessor than the compiler would aim at, and so get more registers.
-template <class Job>
-__host__ __device__ constexpr int resident_for() {
-  if constexpr (has<resident_blocks, Job>) {
-    return resident(Job::resident_blocks);
-  } else {
-    return 0;
-  }
-}
-
-template <class Job>
 __global__ void __launch_bounds__(block_threads, resident_for<Job>())
     total_kernel(Job const __grid_constant__ job, block_sum* at, int64_t* result) {
   assume_block_shape();
   __shared__ int64_t of_warps[block_warps];
-  int64_t const of_warp = warp.all_reduce(job(grid_lanes()), plus{});
+  int64_t of_lane = 0;
+  if constexpr (has<stage_size, Job>) {
+    of_lane = job(grid_lanes(), detail::stage_of_warp<Job>(warp.broadcast(threadIdx.x / 32)));
+  } else {
+    of_lane = job(grid_lanes());
+  }
+  int64_t const of_warp = warp.all_reduce(of_lane, plus{});
   if (warp.rank() == 0) of_warps[threadIdx.x / 32] = of_warp;
   block.sync();
   if (threadIdx.x != 0) return;  // A short job has time for few instructions, so one thread does the rest.

@@ -70,9 +70,10 @@ __device__ int64_t await_sums(posted_sum const* sums, int n, uint64_t launch, Co
 
 /// From each warp's own sum to that of all warps before it. The block's first warp posts the block's sum and waits for
 /// its row, while the second waits for the rows before. If the scan `continues`, the launch before left its total.
-template <class Combine>
+/// Every warp runs `meanwhile()` before it waits.
+template <class Combine, class Meanwhile>
 __device__ int64_t sum_before(scan_workspace* at, uint64_t launch, bool continues, unsigned mine, int64_t sum,
-                              Combine combine) {
+                              Combine combine, Meanwhile const& meanwhile) {
   __shared__ int64_t sums[block_warps + 1];
   __shared__ int64_t earlier_rows;
   auto const row = static_cast<int>(blockIdx.x / scan_row);
@@ -83,9 +84,14 @@ __device__ int64_t sum_before(scan_workspace* at, uint64_t launch, bool continue
   if (mine == 0) {
     auto const in_block = warp.scan_lanes(lane > 0 && lane <= block_warps ? sums[lane] : 0, combine);
     if (lane == 0) post(at->block_sums[blockIdx.x], in_block.total, launch);
+    if (lane <= block_warps) sums[lane] = in_block.inclusive;
+    warp.sync();
+  }
+  meanwhile();
+  if (mine == 0) {
     int64_t const in_row = detail::await_sums(at->block_sums + row * scan_row, column, launch, combine);
-    if (lane == 0 && column == scan_row - 1) post(at->row_sums[row], combine(in_row, in_block.total), launch);
-    if (lane < block_warps) sums[lane] = combine(in_row, in_block.inclusive);
+    if (lane == 0 && column == scan_row - 1) post(at->row_sums[row], combine(in_row, sums[block_warps]), launch);
+    if (lane < block_warps) sums[lane] = combine(in_row, sums[lane]);
   } else if (mine == 1) {
     int64_t const rows = detail::await_sums(at->row_sums, row, launch, combine);
     if (lane == 0) earlier_rows = combine(continues ? at->totals[(launch - 1) % 2] : 0, rows);
@@ -109,15 +115,37 @@ __global__ void __launch_bounds__(block_threads, resident(blocks_per_multiproces
   scan_part part{detail::min(first, n), detail::min(first + per_warp, n), 0, 0,
                  first + per_warp >= n && (first < n || first == 0)};
 
-  int64_t const sum = job.measure(warp, part.first, part.last, shared);
-  part.before = detail::sum_before(at, launch, base != 0, mine, sum, combine);
-  part.after = combine(part.before, sum);
+  part.after = job.measure(warp, part.first, part.last, shared);
+  part.before =
+      detail::sum_before(at, launch, base != 0, mine, part.after, combine, [&] { job.prepare(warp, part, shared); });
+  part.after = combine(part.before, part.after);
   if (blockIdx.x == gridDim.x - 1 && threadIdx.x == block_threads - 1) {
     at->totals[launch % 2] = part.after;
     at->launches = launch;  // Every block has posted its sum, and so has read this.
   }
   Result const value = job.emit(warp, part, shared);
   if (job.answers(part) && warp.rank() == 0) detail::deliver(result, value);
+}
+
+/// For a few words, where waiting for other blocks would take longer than counting their bits again.
+template <class Job>
+__global__ void __launch_bounds__(block_threads) small_scan_kernel(Job const __grid_constant__ job, int64_t* result) {
+  assume_block_shape();
+  __shared__ int2 counts[block_warps];  // Each warp's share of the earlier blocks' bits, and its own bits.
+  unsigned const mine = threadIdx.x / 32;
+  unsigned const first = (blockIdx.x * block_warps + mine) * small_scan_words;
+  uint32_t const word = warp.rank() < small_scan_words ? job.template word_at<gpu_access>(first + warp.rank()) : 0;
+  int64_t const earlier = warp.all_reduce(job.count_before(block, first - mine * small_scan_words), plus{});
+  auto const own = warp.scan_lanes(bitspan::popcount(word), plus{});
+  if (warp.rank() == 0) counts[mine] = {static_cast<int>(earlier), own.total};
+  block.sync();
+  int before = 0;
+  BITSPAN_UNROLL
+  for (unsigned i = 0; i < block_warps; ++i) before += counts[i].x + (i < mine ? counts[i].y : 0);
+  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == block_threads - 1)
+    detail::deliver(result, int64_t{before + own.total});
+  job.use_words(warp, job.template words<uint32_t>().start(first), small_scan_words, word,
+                before + own.inclusive - bitspan::popcount(word));
 }
 
 }  // namespace detail

@@ -16,7 +16,8 @@ BITSPAN_BEGIN_NAMESPACE
 namespace detail {
 
 /// A piece of scratch keeps one use for good, since each kernel leaves its own layout ready for its next launch.
-enum class scratch_use : uint8_t { counters, fold, scan, queue, list, result };
+/// Those before `list` start as zeros, and those after it are in host memory.
+enum class scratch_use : uint8_t { counters, fold, scan, queue, list, upload, result };
 
 /// A stream's number, which CUDA never gives to another, though it does reuse handles.
 using stream_id = unsigned long long;
@@ -37,6 +38,7 @@ class scratch_pool {
   /// Past either limit, a call queues behind an earlier user of some scratch, in place of getting more.
   static constexpr size_t most_bytes = size_t{32} << 20;
   static constexpr size_t most_of_one_size = 256;
+  static constexpr size_t most_uploads = 16;
 
   /// That of this thread's context, which `cudaDeviceReset` replaces. Hidden, so each shared library has its own.
   __attribute__((visibility("hidden"))) static scratch_pool& current() {
@@ -53,8 +55,10 @@ class scratch_pool {
   }
 
   /// Scratch for the caller alone, which has no memory yet if it is new. For `no_stream` it is not pending anywhere.
+  /// Nor is an upload, which the host writes at once. For that there is none if too many are pending.
   scratch* take(scratch_use use, size_t bytes, stream_id stream) {
     std::lock_guard const lock{mutex_};
+    if (use == scratch_use::upload) stream = no_stream;
     auto& [shelf_use, size, idle, in_graphs] = shelf_for(use, bytes);
     for (size_t i = idle.size(); i-- > 0;) {
       if (idle[i]->pending_on == stream || idle[i]->pending_on == no_stream) return remove(idle, i);
@@ -70,6 +74,7 @@ class scratch_pool {
       return remove(idle, i);
     }
     bool const is_full = bytes_ + size > most_bytes || idle.size() >= most_of_one_size;
+    if (use == scratch_use::upload && (is_full || idle.size() >= most_uploads)) return nullptr;
     if (is_full && stream != no_stream && !idle.empty()) return remove(idle, 0);
     bytes_ += size;
     auto* const fresh = new scratch{use, size};

@@ -44,20 +44,23 @@ class submission {
   }
 
   /// Zeros at first, and then as the last borrower for that use left it. A submission borrows twice at most.
+  /// An upload is pinned host memory, or null if there is none to spare.
   template <class T>
   T* borrow(scratch_use use, size_t bytes = sizeof(T)) {
+    if (use == scratch_use::upload && bytes > largest_kept) return nullptr;
     if (!is_captured() && bytes > largest_kept) {
       check_cuda(cudaMallocAsync(&oversize_, bytes, stream_));
       return static_cast<T*>(oversize_);
     }
     scratch* const piece = pool_->take(use, bytes, stream_id_);
+    if (piece == nullptr) return nullptr;
     if (graph_ != nullptr) give_to_graph(*piece);
     if (piece->pending_on != no_stream && piece->pending_on != stream_id_)
       check_cuda(cudaStreamWaitEvent(stream_, piece->last_use));
     borrowed_[borrowed_[0] != nullptr] = piece;
     if (piece->last_use == nullptr) check_cuda(cudaEventCreateWithFlags(&piece->last_use, cudaEventDisableTiming));
     if (piece->memory == nullptr) piece->memory = allocate(*piece);
-    if (piece->needs_zeros && use != scratch_use::list && use != scratch_use::result) clear(*piece);
+    if (piece->needs_zeros && use < scratch_use::list) clear(*piece);
     return static_cast<T*>(piece->memory);
   }
 
@@ -83,7 +86,7 @@ class submission {
   /// A result goes to host memory that kernels can write, so that it needs no copy.
   static void* allocate(scratch const& piece) {
     void* memory = nullptr;
-    check_cuda(piece.use == scratch_use::result ? cudaHostAlloc(&memory, piece.bytes, cudaHostAllocMapped)
+    check_cuda(piece.use >= scratch_use::upload ? cudaHostAlloc(&memory, piece.bytes, cudaHostAllocMapped)
                                                 : cudaMalloc(&memory, piece.bytes));
     return memory;
   }

@@ -42,6 +42,9 @@ constexpr int64_t scan_part_items(int64_t n, int64_t multiprocessors) {
   return Job::stage_words > 0 ? items : detail::max(items, share(max_scan_blocks * block_warps, Job::step_items));
 }
 
+/// The 32-bit words that each warp of `small_scan` takes.
+inline constexpr int small_scan_words = 8;
+
 /// A segment of more bits than the first is too long for a warp, and one of more than the second for a block.
 inline constexpr int64_t warp_segment_limit = int64_t{1} << 17;
 inline constexpr int64_t block_segment_limit = int64_t{1} << 20;
