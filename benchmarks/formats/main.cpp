@@ -11,8 +11,9 @@ namespace {
 
 using namespace formats;
 
-std::vector<std::string> const all_directions{"parquet_read", "parquet_read_pinned", "orc_write", "orc_read",
-                                              "parquet_write"};
+std::vector<std::string> const all_directions{"parquet_read",      "parquet_read_pinned", "orc_write",
+                                              "orc_read",          "parquet_write",       "parquet_read_range",
+                                              "parquet_read_mask", "orc_read_range",      "orc_read_mask"};
 
 struct settings {
   std::vector<std::filesystem::path> files;
@@ -35,9 +36,10 @@ void run(workload const& file, std::string const& name, bool on_gpu, std::vector
     bool const writes = direction.ends_with("write");
     bool const pins = direction.ends_with("pinned");
     if (file.format() != (writes ? file_format::parquet : format) || (pins && !on_gpu)) continue;
-    timing const taken = writes ? file.write(format, options_for(name, format))
-                         : pins ? file.read_pinned()
-                                : file.read();
+    timing const taken = writes                        ? file.write(format, options_for(name, format))
+                         : pins                        ? file.read_pinned()
+                         : direction.ends_with("read") ? file.read()
+                                                       : file.read_stretch(direction.ends_with("mask"));
     std::printf("%s,%s,%.2f,%ld\n", name.c_str(), direction.c_str(), taken.milliseconds, taken.file_bytes);
     std::fflush(stdout);
   }

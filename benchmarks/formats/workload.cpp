@@ -13,9 +13,9 @@ namespace {
 
 using bitspan::check_cuda;
 
-std::vector<table> read_all(side const& where, source const& file) {
+std::vector<table> read_all(side const& where, source const& file, read_options const& options = {}) {
   std::vector<table> chunks;
-  for (auto const from = where.open_reader(format_of(file), file, {}); from->has_next();) {
+  for (auto const from = where.open_reader(format_of(file), file, options); from->has_next();) {
     chunks.push_back(from->read_chunk());
   }
   return chunks;
@@ -51,9 +51,9 @@ workload::workload(side const& where, std::filesystem::path const& path, int rep
   expected_ = on_host::fingerprint(cpu.space(), read_all(cpu, memory_source{view_of(bytes_), view_of(bytes_)}));
 }
 
-void workload::check(std::vector<table> const& chunks) const {
+void workload::check(std::vector<table> const& chunks, std::vector<uint64_t> const& expected) const {
   memory& space = where_.space();
-  if ((space.on_device() ? on_device::fingerprint : on_host::fingerprint)(space, chunks) != expected_) {
+  if ((space.on_device() ? on_device::fingerprint : on_host::fingerprint)(space, chunks) != expected) {
     throw std::runtime_error{"the columns differ from those that the CPU decoded"};
   }
 }
@@ -68,7 +68,7 @@ double workload::median_milliseconds(Run const& run) const {
 }
 
 timing workload::read_from(source const& file) const {
-  check(read_all(where_, file));
+  check(read_all(where_, file), expected_);
   return {median_milliseconds([&] { read_all(where_, file); }), file.size()};
 }
 
@@ -81,6 +81,19 @@ timing workload::read_pinned() const {
   span<uint8_t> const pinned{static_cast<uint8_t*>(data), bytes_.size()};
   std::ranges::copy(bytes_, pinned.begin());
   return read_from(memory_source{pinned});
+}
+
+timing workload::read_stretch(bool by_mask) const {
+  memory_source const file{view_of(bytes_), resident_.view()};
+  int64_t const rows = where_.open_reader(format_, file, {})->rows();
+  read_options const range{.first_row = rows * 3 / 7, .row_count = rows / 100};
+  bitspan::host_mask<> wanted{rows};
+  fill(bitspan::host, wanted.bits().slice(range.first_row, range.first_row + range.row_count), true);
+  read_options const options = by_mask ? read_options{.row_mask = wanted.bits()} : range;
+  side const cpu{false, false};
+  check(read_all(where_, file, options),
+        on_host::fingerprint(cpu.space(), read_all(cpu, memory_source{view_of(bytes_)}, range)));
+  return {median_milliseconds([&] { read_all(where_, file, options); }), file.size()};
 }
 
 timing workload::write(file_format format, write_options const& options) const {
@@ -98,7 +111,7 @@ timing workload::write(file_format format, write_options const& options) const {
     written = file.written();
   });
   auto const on_host = space.download(written);
-  check(read_all(where_, memory_source{view_of(on_host), written}));
+  check(read_all(where_, memory_source{view_of(on_host), written}), expected_);
   return {milliseconds, written.ssize()};
 }
 

@@ -24,12 +24,14 @@ class workload {
   timing read() const;
   /// The same from pinned host memory.
   timing read_pinned() const;
+  /// One stretch of 1% of the rows, chosen by a range or by a mask.
+  timing read_stretch(bool by_mask) const;
   /// From those columns to a file in the kernels' memory.
   timing write(file_format format, write_options const& options) const;
 
  private:
   timing read_from(source const& file) const;
-  void check(std::vector<table> const& chunks) const;
+  void check(std::vector<table> const& chunks, std::vector<uint64_t> const& expected) const;
   template <class Run>
   double median_milliseconds(Run const& run) const;
 

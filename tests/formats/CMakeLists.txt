@@ -41,6 +41,7 @@ add_library(arrow_bridge MODULE arrow_bridge.cpp)
 target_link_libraries(arrow_bridge PRIVATE sides)
 set_property(TARGET arrow_bridge PROPERTY LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
+formats_tests(codec_tests KERNELS codecs.cpp USES common TAGS snappy batches)
 formats_tests(selection_tests SOURCES row_masks.cpp USES orc parquet TAGS row_masks)
 formats_pytest(arrow test_arrow.py)
 formats_pytest(delete test_delete.py)

@@ -37,6 +37,25 @@ def test_random_tables(tmp_path, seed, write):
     assert_same(read(out), table.slice(first, rows).filter(~gone[first : first + rows]))
 
 
+@pytest.mark.parametrize("states_rows", [{"write_page_index": True}, {"data_page_version": "2.0"}, {}])
+def test_a_page_of_lists_with_no_wanted_row_is_not_read(tmp_path, states_rows):
+    """Pages with a wrong checksum stand before, between and after the wanted rows."""
+    table = pa.table({"l": [[10**15 + row] * (row % 4) for row in range(5000)]})
+    plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+    pq.write_table(table, tmp_path / "in", max_rows_per_page=100, write_page_checksum=True, **plain, **states_rows)
+    stored = (tmp_path / "in").read_bytes()
+    for row in 1, 999, 1301, 2999, 3101:
+        stored = stored.replace((10**15 + row).to_bytes(8, "little"), bytes(8))
+    (tmp_path / "in").write_bytes(stored)
+    wanted = [*range(1000, 1299), *range(3000, 3050)]
+    (tmp_path / "gone").write_bytes((BitMap(range(5000)) - BitMap(wanted)).serialize())
+    arguments = tmp_path / "in", tmp_path / "out.parquet", "--delete", tmp_path / "gone"
+    if states_rows:
+        assert_same(read(transcode(*arguments)), table.take(wanted))
+    else:
+        assert "checksum" in refusal(*arguments)
+
+
 def test_a_damaged_bitmap_is_refused(tmp_path):
     (tmp_path / "gone").write_bytes(BitMap([1, 5]).serialize()[:-1])
     line = refusal(SAMPLE, tmp_path / "out.orc", "--delete", tmp_path / "gone")

@@ -26,6 +26,7 @@ def write_parquet(rng, table, path):
         data_page_version=pick(rng, "1.0", "2.0"),
         data_page_size=pick(rng, 500, 1 << 20),
         row_group_size=pick(rng, 1500, 1 << 20),
+        write_page_index=pick(rng, True, False),
     )
 
 

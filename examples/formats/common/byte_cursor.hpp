@@ -48,6 +48,11 @@ BITSPAN_HOST_DEVICE void store_unaligned(span<uint8_t> bytes, int64_t position, 
   std::memcpy(bytes.subspan(position, sizeof(T)).data(), &value, sizeof(T));
 }
 
+/// The bytes that `count` numbers of `width` bits fill.
+BITSPAN_HOST_DEVICE constexpr int64_t packed_size(int64_t count, int width) {
+  return bitspan::num_bitmask_words<uint8_t>(count * width);
+}
+
 /// Never reads outside its span. A read that does not fit gives zero or no bytes, and the cursor stays failed and at
 /// its end, so a parser may check once after several reads.
 class byte_cursor {

@@ -15,7 +15,6 @@
 namespace formats {
 namespace {
 
-constexpr int64_t largest_block = std::numeric_limits<int32_t>::max();
 constexpr int zstd_level = 1;
 
 char const* chars(bytes_view bytes) { return view_as<char const>(bytes).data(); }

@@ -24,6 +24,7 @@ struct codec_job {
 };
 
 inline constexpr int64_t codec_failed = -1;
+inline constexpr int64_t largest_block = std::numeric_limits<int32_t>::max();
 
 /// Returns the bytes written, or `codec_failed` if the input is damaged or `out` is too short.
 int64_t decompress(codec kind, bytes_view in, span<uint8_t> out);

@@ -8,11 +8,6 @@
 namespace formats::inline SIDE {
 namespace {
 
-struct mask_copy {
-  mask_view from;
-  mutable_mask to;
-};
-
 struct offsets_copy {
   span<int64_t const> from;
   span<int64_t> to;
@@ -30,7 +25,8 @@ struct column_piece {
 struct joiner {
   memory& space;
   table out;
-  std::vector<mask_copy> masks;
+  std::vector<mask_view> masks;
+  std::vector<mutable_mask> joined_masks;
   std::vector<offsets_copy> offsets;
   std::vector<byte_copy> bytes;
 
@@ -38,7 +34,8 @@ struct joiner {
     mutable_mask const joined = out.keep_mask(space, size);
     int64_t at = 0;
     for (column_piece const& piece : pieces) {
-      masks.push_back({piece.rows.*mask, joined.slice(at, at + piece.rows.size)});
+      masks.push_back(piece.rows.*mask);
+      joined_masks.push_back(joined.slice(at, at + piece.rows.size));
       at += piece.rows.size;
     }
     return joined;
@@ -110,11 +107,8 @@ table concatenate(context& ctx, schema const& fields, std::vector<table_piece> c
     join.out.columns.push_back(join.join_column(parts));
   }
 
-  auto const masks = ctx.space.upload(join.masks);
   auto const offsets = ctx.space.upload(join.offsets);
-  ctx.on.for_each_block(masks.size(), [copies = masks.const_view()] KERNEL(auto block, int64_t i) {
-    bitspan::copy(block, copies[i].from, copies[i].to);
-  });
+  bitspan::copy_each(ctx.on, join.masks, join.joined_masks);
   ctx.on.for_each_block(offsets.size(), [copies = offsets.const_view()] KERNEL(auto block, int64_t i) {
     offsets_copy const copy = copies[i];
     block.for_each(copy.from.ssize(), [&](int64_t at) { copy.to[at] = copy.from[at] + copy.shift; });

@@ -1,25 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0
 #include "common/copy_bytes.hpp"
 
-#include <algorithm>
-
 namespace formats::inline SIDE {
 
 void copy_all(context& ctx, std::vector<byte_copy> const& copies) {
-  constexpr int64_t step = 128 << 10;  // Long copies are cut up, so that no block runs long after the others.
-  std::vector<byte_copy> parts;
-  parts.reserve(copies.size());
-  for (auto const& [from, to] : copies) {
-    if (from.size() != to.size()) throw std::invalid_argument{"copy between spans of different sizes"};
-    for (int64_t at = 0; at < from.ssize(); at += step) {
-      int64_t const size = std::min(step, from.ssize() - at);
-      parts.push_back({from.subspan(at, size), to.subspan(at, size)});
-    }
+  std::vector<bitspan::bit_span<uint8_t const>> sources(copies.size());
+  std::vector<bitspan::bit_span<uint8_t>> destinations(copies.size());
+  for (std::size_t i = 0; i < copies.size(); ++i) {
+    sources[i] = bitspan::bit_span{copies[i].from};
+    destinations[i] = bitspan::bit_span{copies[i].to};
   }
-  auto const uploaded = ctx.space.upload(parts);
-  auto const list = uploaded.const_view();
-  ctx.on.for_each_block(list.ssize(),
-                        [=] KERNEL(auto block, int64_t i) { copy_bytes(block, list[i].from, list[i].to); });
+  if (side_is_device) return bitspan::copy_each(ctx.on, sources, destinations);
+  parallel_for(std::ssize(copies), [&](int64_t i) { bitspan::copy(bitspan::host, sources[i], destinations[i]); });
 }
 
 buffer<uint8_t> join(context& ctx, std::vector<bytes_view> const& pieces) {

@@ -45,26 +45,11 @@ struct byte_copy {
   span<uint8_t> to;
 };
 
-/// Calls `use(who, i)` for each of `count` texts, where `who` is one lane for a short text and a warp for a long one.
-template <class Group, class SizeAt, class Use>
-BITSPAN_HOST_DEVICE void for_each_text(Group group, int64_t count, SizeAt const& size_at, Use const& use) {
-  auto const warp = group.subgroup();
-  for (int64_t first = group.rank() - warp.rank(); first < count; first += group.size()) {
-    int64_t const i = first + warp.rank();
-    bool const is_long = !Group::is_serial && i < count && size_at(i) >= long_text;
-    if (i < count && !is_long) use(group.alone(), i);
-    for (uint32_t waiting = warp.ballot(is_long); waiting != 0; waiting &= waiting - 1) {
-      use(warp, first + bitspan::lowest_set_bit(waiting));
-    }
-  }
-  group.sync();
-}
-
 /// Makes the `count` copies that `copy_at(i)` names.
 template <class Group, class CopyAt>
 BITSPAN_HOST_DEVICE void copy_texts(Group group, int64_t count, CopyAt const& copy_at) {
-  for_each_text(
-      group, count, [&](int64_t i) { return copy_at(i).from.ssize(); },
+  group.for_each_sized(
+      count, [&](int64_t i) { return copy_at(i).from.ssize(); },
       [&](auto who, int64_t i) {
         byte_copy const text = copy_at(i);
         copy_bytes(who, text.from, text.to);

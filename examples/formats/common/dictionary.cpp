@@ -59,7 +59,9 @@ BITSPAN_HOST_DEVICE insertions insert_rows(Group group, hash_table const& table,
   column const rows = table.request.rows;
   insertions done;
   auto const insert = [&, owners = table.owners, indices = table.indices](auto who, auto const& key_at, int64_t row) {
-    if (rows.validity[row]) done = done + insert_row(who, owners, key_at, row, indices[row]);
+    // In a set that is full every row would take the most probes, so the first failure ends the work.
+    if (!who.any_lane(done.failures > 0) && rows.validity[row])
+      done = done + insert_row(who, owners, key_at, row, indices[row]);
   };
   auto const insert_numbers = [&](auto values) {
     group.for_each(count,
@@ -72,8 +74,8 @@ BITSPAN_HOST_DEVICE insertions insert_rows(Group group, hash_table const& table,
     insert_numbers(rows.values<uint64_t>());
   } else {
     auto const text = [&](int64_t row) { return bytes_of(rows, row); };
-    for_each_text(
-        group, count, [&](int64_t at) { return text(begin + at).ssize(); },
+    group.for_each_sized(
+        count, [&](int64_t at) { return text(begin + at).ssize(); },
         [&](auto who, int64_t at) { insert(who, text, begin + at); });
   }
   return group.all_reduce(done, [](insertions a, insertions b) { return a + b; });

@@ -67,12 +67,12 @@ struct insertions {
 template <class Group, class KeyAt>
 BITSPAN_HOST_DEVICE insertions insert_row(Group who, span<int32_t> slots, KeyAt const& key_at, int64_t row,
                                           int32_t& found) {
-  constexpr int most_probes = 512;  // A set that has no room in this many is too full.
+  constexpr int most_probes = 64;  // A half full set has room sooner, since growing steps make no clusters.
   auto const key = key_at(row);
   auto const mine = static_cast<int32_t>(row + 1);
   auto const wrap = static_cast<uint32_t>(slots.size() - 1);
   uint32_t slot = hash_of(who, key) & wrap;
-  for (int probe = 0; probe < most_probes; ++probe, slot = (slot + 1) & wrap) {
+  for (int probe = 0; probe < most_probes; ++probe, slot = (slot + probe) & wrap) {
     device_atomic<int32_t> const owner{slots[slot]};
     int32_t const seen = who.single([&] {
       int32_t held = owner.load(cuda::memory_order_relaxed);

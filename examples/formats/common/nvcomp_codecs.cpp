@@ -85,16 +85,11 @@ std::vector<int64_t> compress(memory& space, std::vector<codec_job> const& jobs)
 
 std::vector<int64_t> decompress(memory& space, std::vector<codec_job> const& jobs) {
   job_arrays const all{space, jobs, [](codec_job const& job) -> bytes_view { return job.out; }};
-  auto const run = [&](auto const& size_of_scratch, auto const& launch) {
-    auto const scratch = scratch_for(space, all, size_of_scratch);
-    check(launch(all.inputs, all.input_sizes, all.output_sizes, all.written.view().data(), all.count,
-                 scratch.view().data(), scratch.view().size(), all.outputs, {}, all.statuses.view().data(),
-                 space.stream()));
-    return all.results();
-  };
-  return jobs.front().kind == codec::zstd
-             ? run(nvcompBatchedZstdDecompressGetTempSizeAsync, nvcompBatchedZstdDecompressAsync)
-             : run(nvcompBatchedSnappyDecompressGetTempSizeAsync, nvcompBatchedSnappyDecompressAsync);
+  auto const scratch = scratch_for(space, all, nvcompBatchedZstdDecompressGetTempSizeAsync);
+  check(nvcompBatchedZstdDecompressAsync(all.inputs, all.input_sizes, all.output_sizes, all.written.view().data(),
+                                         all.count, scratch.view().data(), scratch.view().size(), all.outputs, {},
+                                         all.statuses.view().data(), space.stream()));
+  return all.results();
 }
 
 }  // namespace formats::nvcomp

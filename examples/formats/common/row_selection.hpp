@@ -21,7 +21,11 @@ class row_selection {
       throw std::invalid_argument{"the row mask has " + std::to_string(wanted_.size()) + " bits for " +
                                   std::to_string(rows) + " rows"};
     }
+    // Trimmed once, so that no later search goes through the unwanted rows at either end.
     wanted_ = wanted_.slice(0, find_last(bitspan::host, wanted_).value_or(-1) + 1);
+    int64_t const skipped = find_first(bitspan::host, wanted_).value_or(0);
+    wanted_ = wanted_.slice(skipped, wanted_.size());
+    first_ += skipped;
     size_ = count(bitspan::host, wanted_);
   }
 
@@ -38,7 +42,7 @@ class row_selection {
 
   bool wants_any(int64_t begin, int64_t end) const { return any(bitspan::host, bits(begin, end)); }
 
-  /// Of the rows [begin, end) that lie between the start of the range and the last wanted row.
+  /// Of the rows [begin, end) that lie between the first and the last wanted row.
   mask_view bits(int64_t begin, int64_t end) const {
     auto const place = [&](int64_t row) { return smaller(larger(row - first_, 0), wanted_.size()); };
     return wanted_.slice(place(begin), place(end));

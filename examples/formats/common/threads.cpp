@@ -2,6 +2,7 @@
 #include "common/threads.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <atomic>
 #include <exception>
@@ -26,6 +27,13 @@ void parallel_for(std::int64_t count, std::function<void(std::int64_t)> const& b
     }
   });
   if (failure) std::rethrow_exception(failure);
+}
+
+background_loop::background_loop(std::int64_t count, std::function<void(std::int64_t)> body) {
+  auto const task =
+      std::make_shared<std::packaged_task<void()>>([count, body = std::move(body)] { parallel_for(count, body); });
+  done_ = task->get_future();
+  tbb::this_task_arena::enqueue([task] { (*task)(); });
 }
 
 }  // namespace formats

@@ -1,7 +1,7 @@
 formats_library(parquet
   SOURCES
     read/arrow_schema.cpp read/categories.cpp read/footer.cpp read/layout.cpp read/page_codecs.cpp read/page_headers.cpp
-    read/page_queue.cpp read/planner.cpp read/types.cpp
+    read/page_queue.cpp read/page_rows.cpp read/planner.cpp read/types.cpp
     write/metadata.cpp write/schema_elements.cpp write/storage.cpp
   KERNELS
     read/bounds.cpp read/decode.cpp read/load_pages.cpp read/outputs.cpp read/page_bodies.cpp read/pass.cpp

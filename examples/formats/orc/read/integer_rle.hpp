@@ -3,7 +3,7 @@
 // Decoding runs of integers, in both versions. Sums wrap, as they did in the writer.
 #pragma once
 
-#include "common/bit_packing.hpp"
+#include "common/byte_cursor.hpp"
 #include "orc/read/byte_rle.hpp"
 
 namespace formats::orc {
@@ -27,6 +27,12 @@ struct integer_decoder {
     uint64_t value = 0;
     for (int i = 0; i < bytes; ++i) value = value << 8 | in.byte();
     return value;
+  }
+
+  /// None if they are not all there.
+  BITSPAN_HOST_DEVICE bitspan::packed_span<uint8_t const, bitspan::msb_first> take_fields(int count, int width) {
+    bytes_view const bytes = in.take(count < 0 ? -1 : packed_size(count, width));
+    return {bitspan::bit_span{bytes}, width, in.failed() ? 0 : count};
   }
 
   BITSPAN_HOST_DEVICE void even_steps(int length, uint64_t first, uint64_t step) {
@@ -58,8 +64,8 @@ struct integer_decoder {
     int const width = width_of_code(code);
     if (kind == run_kind::delta) return delta_run(length, code == 0 ? 0 : width);
     if (kind == run_kind::patched_base) return patched_run(length, width);
-    bytes_view const packed = in.take(packed_size(length, width));
-    if (!in.failed()) out.run(length, [&](int i) { return value_of(unpack_msb_first(packed, i, width)); });
+    auto const packed = take_fields(length, width);
+    if (!in.failed()) out.run(length, [&](int i) { return value_of(packed[i]); });
   }
 
   /// The first step gives the direction of the rest, which a scan adds up.
@@ -67,11 +73,11 @@ struct integer_decoder {
     uint64_t last = value_of(in.varint());
     int64_t const first_step = in.signed_varint();
     if (width == 0) return even_steps(length, last, first_step);
-    bytes_view const packed = in.take(length < 2 ? -1 : packed_size(length - 2, width));
+    auto const packed = take_fields(length - 2, width);
     if (in.failed()) return;
     for (int base = 0; base < length && out.wants_some_of(length); base += out.group.size()) {
       int const i = base + out.group.rank();
-      uint64_t const size = i >= 2 && i < length ? unpack_msb_first(packed, i - 2, width) : 0;
+      uint64_t const size = i >= 2 && i < length ? packed[i - 2] : 0;
       uint64_t const step = i == 1 ? first_step : first_step < 0 ? 0 - size : size;
       uint64_t const value = last + out.group.inclusive_scan(step);
       if (i < length) out.put(i, value);
@@ -92,8 +98,8 @@ struct integer_decoder {
     uint64_t const sign = uint64_t{1} << (8 * base_bytes - 1);
     uint64_t base = big_endian(base_bytes);
     if ((base & sign) != 0) base = 0 - (base ^ sign);
-    bytes_view const packed = in.take(packed_size(length, width));
-    bytes_view const entries = in.take(packed_size(patches, entry_width));
+    auto const packed = take_fields(length, width);
+    auto const entries = take_fields(patches, entry_width);
     if (in.failed()) return;
 
     int next = 0;
@@ -101,11 +107,11 @@ struct integer_decoder {
     uint64_t patch = 0;
     out.run(length, [&](int i) {
       while (next < patches && (patched < i || patch == 0)) {
-        uint64_t const entry = unpack_msb_first(entries, next++, entry_width);
+        uint64_t const entry = entries[next++];
         patched += static_cast<int64_t>(entry >> patch_width);
         patch = entry & bitspan::set_least_significant_bits<uint64_t>(patch_width);
       }
-      return base + (unpack_msb_first(packed, i, width) | (patched == i && width < 64 ? patch << width : 0));
+      return base + (packed[i] | (patched == i && width < 64 ? patch << width : 0));
     });
   }
 };

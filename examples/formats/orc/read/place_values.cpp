@@ -16,15 +16,6 @@ struct unit_values {
   span<int64_t> second;
 };
 
-/// `put(row, rank, is_valid)` for every row.
-template <class Group, class Put>
-BITSPAN_HOST_DEVICE void for_each_row(Group group, mask_view valid, Put const& put) {
-  if (valid.is_absent()) return group.for_each(valid.size(), [&](int64_t row) { put(row, row, true); });
-  group.exclusive_scan(
-      valid.size(), [&](int64_t row) { return valid[row] ? 1 : 0; },
-      [&](int64_t row, int64_t rank, int64_t is_valid) { put(row, rank, is_valid != 0); });
-}
-
 /// A value's bytes, in the low end of `bits`.
 struct converted {
   int128_t bits;
@@ -89,7 +80,7 @@ BITSPAN_HOST_DEVICE void place_offsets(Group group, unit_values const& values, u
   };
   group.exclusive_scan(starts.ssize(), length, [&](int64_t rank, int64_t start, int64_t) { starts[rank] = start; });
   auto const offsets = job.out.offsets.subspan(job.place.row);
-  for_each_row(group, job.part_of(job.out.validity), [&](int64_t row, int64_t rank, bool /*is_valid*/) {
+  bitspan::for_each_bit(group, job.part_of(job.out.validity), [&](int64_t row, int64_t rank, bool /*is_valid*/) {
     offsets[row] = job.place.inner + (rank < starts.ssize() ? starts[rank] : job.size.inner);
   });
   if (job.is_last && group.rank() == 0) offsets.back() = job.place.inner + job.size.inner;
@@ -115,13 +106,13 @@ void place_values(context& ctx, decode_state state, span<int32_t const> fields) 
     if (type.has_offsets()) return place_offsets(block, values, job);
     auto const data = job.data();
     if (is_real(type) && job.size.valid == job.size.rows) return copy_bytes(block, values.raw.first(data.size()), data);
-    for_each_row(block, job.part_of(job.out.validity),
-                 [&, width = type.width()](int64_t row, int64_t rank, bool is_valid) {
-                   converted const value = is_valid ? convert(values, rank, type) : converted{0, true};
-                   if (!value.fits)
-                     state.errors.raise(type.id == type_id::decimal ? fault::decimal : fault::range, job.unit);
-                   store_value(data, width, row, value.bits);
-                 });
+    bitspan::for_each_bit(block, job.part_of(job.out.validity),
+                          [&, width = type.width()](int64_t row, int64_t rank, bool is_valid) {
+                            converted const value = is_valid ? convert(values, rank, type) : converted{0, true};
+                            if (!value.fits)
+                              state.errors.raise(type.id == type_id::decimal ? fault::decimal : fault::range, job.unit);
+                            store_value(data, width, row, value.bits);
+                          });
   });
 }
 

@@ -36,23 +36,14 @@ struct run_output {
     size += varint_size(value);
   }
 
-  /// `count` values of `width` bits, most significant bit first, up to a whole byte. A lane builds 32 bits.
+  /// `count` values of `width` bits, and zeros up to a whole byte.
   template <class ValueAt>
   BITSPAN_HOST_DEVICE void pack(int count, int width, ValueAt const& value_at) {
-    int const length = (count * width + 7) / 8;
-    group.for_each((length + 3) / 4, [&](int64_t word_number) {
-      int const first_bit = static_cast<int>(word_number) * 32;
-      uint64_t word = 0;
-      for (int i = first_bit / width; i < count && i * width < first_bit + 32; ++i) {
-        int const overhang = (i + 1) * width - (first_bit + 32);
-        uint64_t const value = value_at(i);
-        word |= overhang > 0 ? value >> overhang : value << -overhang;
-      }
-      for (int at = first_bit / 8, shift = 24; at < length && shift >= 0; ++at, shift -= 8) {
-        bytes[size + at] = static_cast<uint8_t>(word >> shift);
-      }
-    });
-    size += length;
+    auto const room = bytes.subspan(size, packed_size(count, width));
+    if (group.rank() == 0 && !room.empty()) room.back() = 0;
+    bitspan::pack_with(group, bitspan::packed_span{bitspan::bit_span{room}, width, count, bitspan::msb_first{}},
+                       [&](int64_t i) { return value_at(static_cast<int>(i)); });
+    size += room.ssize();
   }
 };
 

@@ -10,13 +10,21 @@
 namespace formats::parquet::inline SIDE {
 namespace {
 
+/// Puts those of a tile's `bits` that `kept` selects in shared memory, and returns how many there are.
+template <class Group>
+BITSPAN_HOST_DEVICE int64_t keep_bits(Group warp, mask_view kept, mask_view bits, ranked_tile& out) {
+  if (!kept.is_absent()) return bitspan::compact(warp, kept, bits, out.bits());
+  bitspan::copy(warp, bits, out.bits().slice(0, bits.size()));
+  return bits.size();
+}
+
 /// A field's validity is its `valid` mask, compacted by its `entries` mask.
 template <class Group>
 BITSPAN_HOST_DEVICE void write_validity(Group warp, tile_in_chunk const& at, field_output const& out,
                                         ranked_tile& bits) {
   tile_share const entries = at.share(out.tests.entries);
-  mask_view const valid = bits.assign(warp, at.mask(out.tests.entries), at.mask(out.tests.valid));
-  bitspan::copy(warp, valid.slice(entries.skipped, entries.skipped + entries.count),
+  keep_bits(warp, at.mask(out.tests.entries), at.mask(out.tests.valid), bits);
+  bitspan::copy(warp, bits.bits().slice(entries.skipped, entries.skipped + entries.count),
                 out.validity.slice(entries.first, entries.first + entries.count));
 }
 
@@ -27,7 +35,7 @@ BITSPAN_HOST_DEVICE void write_offsets(Group warp, tile_in_chunk const& at, fiel
   tile_share const lists = at.share(out.tests.entries);
   tile_share const elements = at.share(out.tests.elements);
   auto const offsets = out.offsets.subspan(lists.first, lists.count);
-  bits.index(warp, bits.assign(warp, mask_view::absent(at.tile.size), at.mask(out.tests.elements)));
+  bits.index(warp, keep_bits(warp, mask_view::absent(at.tile.size), at.mask(out.tests.elements), bits));
   bitspan::for_each_set_bit(warp, at.mask(out.tests.entries), [&](int64_t level, int64_t rank) {
     int64_t const list = rank - lists.skipped;
     if (list < 0 || list >= lists.count) return;
@@ -40,7 +48,8 @@ BITSPAN_HOST_DEVICE void write_offsets(Group warp, tile_in_chunk const& at, fiel
 template <class Group>
 BITSPAN_HOST_DEVICE slot_values values_for(Group warp, tile_in_chunk const& at, leaf_output const& out,
                                            ranked_tile& bits) {
-  int64_t const values = bits.index(warp, bits.assign(warp, at.mask(out.entries), at.mask(at.tile.leaf.value_test)));
+  int64_t const values =
+      bits.index(warp, keep_bits(warp, at.mask(out.entries), at.mask(at.tile.leaf.value_test), bits));
   return {bits, at.in.values(at.tile.page), at.in.first_value(at.tile), values,
           static_cast<int32_t>(at.share(out.entries).skipped)};
 }

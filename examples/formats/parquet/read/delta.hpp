@@ -3,7 +3,7 @@
 // DELTA_BINARY_PACKED: a first number, then blocks of differences, packed in miniblocks of their own widths.
 #pragma once
 
-#include "common/bit_packing.hpp"
+#include "common/byte_cursor.hpp"
 
 namespace formats::parquet {
 
@@ -11,9 +11,10 @@ namespace formats::parquet {
 template <class Group, class Number>
 BITSPAN_HOST_DEVICE Number sum_miniblock(Group group, bytes_view packed, int width, Number least, Number last,
                                          span<Number> out) {
+  bitspan::packed_span const steps{bitspan::bit_span{packed}, width, out.size()};
   for (int64_t first = 0; first < out.ssize(); first += group.size()) {
     int64_t const i = first + group.rank();
-    Number const step = i < out.ssize() ? least + static_cast<Number>(unpack_lsb_first<uint64_t>(packed, i, width)) : 0;
+    Number const step = i < out.ssize() ? least + static_cast<Number>(steps[i]) : 0;
     Number const sum = last + group.inclusive_scan(step);
     if (i < out.ssize()) out[i] = sum;
     last = group.broadcast(sum, group.size() - 1);

@@ -122,6 +122,8 @@ column_chunk read_chunk(thrift_reader& in, left_out_keys& left_out) {
   in.structure([&](int64_t id) {
     if (id == 1) out.elsewhere = !in.text().empty();
     if (id == 3) read_column_metadata(in, out, left_out);
+    if (id == 4) out.offset_index.offset = in.i64();
+    if (id == 5) out.offset_index.size = in.i32();
     out.encrypted |= id == 8 || id == 9;
     described |= id == 3;
   });

@@ -39,6 +39,7 @@ struct column_chunk {
   int64_t end = 0;    // Of its room: where the next chunk or the footer begins. Old writers understate its size.
   int64_t levels = 0;
   int64_t uncompressed_size = 0;
+  byte_range offset_index;  // Unchecked.
   compression compressed_by = compression::none;
   bool encrypted = false;
   bool elsewhere = false;  // In another file.

@@ -4,7 +4,7 @@
 // leaves marks at even steps, and from each mark a lane or a warp decodes on its own.
 #pragma once
 
-#include "common/bit_packing.hpp"
+#include "common/byte_cursor.hpp"
 #include "parquet/read/chain.hpp"
 
 namespace formats::parquet {
@@ -50,9 +50,10 @@ struct hybrid_stream {
     return {{first + eights * width, eights * 8, header > 1 && header < 0x82}, true, first};
   }
 
-  /// Number `index` of a run.
-  BITSPAN_HOST_DEVICE uint32_t number(hybrid_run const& run, uint32_t index) const {
-    return unpack_lsb_first<uint32_t>(bytes.subspan(run.first_byte), index, width);
+  /// Numbers [begin, end) of a packed run. Any other run has one.
+  BITSPAN_HOST_DEVICE bitspan::packed_span<uint8_t const> numbers(hybrid_run const& run, uint32_t begin,
+                                                                  uint32_t end) const {
+    return bitspan::packed_span{bitspan::bit_span{bytes.subspan(run.first_byte)}, width, end}.slice(begin, end);
   }
 
   /// Calls `piece(run, first, from, to)` for the runs that hold numbers [begin, end), given the mark of `begin`. A
@@ -61,7 +62,7 @@ struct hybrid_stream {
   BITSPAN_HOST_DEVICE void for_each_run(run_mark mark, uint32_t begin, uint32_t end, Piece const& piece) const {
     for (auto [position, first] = mark; first < end;) {
       hybrid_run const run = at(position);
-      piece(run, first, larger(first, begin), smaller(first + run.items, end));
+      if (run.items > 0) piece(run, first, larger(first, begin), smaller(first + run.items, end));
       position = run.next;
       first += run.items;
     }
@@ -88,13 +89,14 @@ BITSPAN_HOST_DEVICE uint32_t decode_hybrid(Group warp, hybrid_stream stream, run
                                            uint32_t end, span<uint32_t> out) {
   uint32_t largest = 0;
   stream.for_each_run(mark, begin, end, [&](hybrid_run const& run, uint32_t first, uint32_t from, uint32_t to) {
+    auto const numbers = stream.numbers(run, 0, run.is_packed ? to - first : 1);
     for (uint32_t i = from + warp.rank(); i < to; i += warp.size()) {
-      uint32_t const number = stream.number(run, run.is_packed ? i - first : 0);
+      auto const number = static_cast<uint32_t>(numbers[run.is_packed ? i - first : 0]);
       largest = larger(largest, number);
       out[i] = number;
     }
   });
-  return warp.all_reduce(largest, [](uint32_t a, uint32_t b) { return a < b ? b : a; });
+  return warp.all_reduce(largest, [](uint32_t a, uint32_t b) { return larger(a, b); });
 }
 
 }  // namespace formats::parquet

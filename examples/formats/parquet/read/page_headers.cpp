@@ -25,6 +25,7 @@ void read_v1_fields(thrift_reader& in, page_header& page, bool has_levels) {
 void read_v2_fields(thrift_reader& in, page_header& page) {
   in.structure([&](int64_t id) {
     if (id == 1) page.count = in.i32();
+    if (id == 3) page.header_rows = in.i32();
     if (id == 4) page.values = in.i32<encoding>();
     if (id == 5) page.definition_size = in.i32();
     if (id == 6) page.repetition_size = in.i32();
@@ -178,6 +179,7 @@ std::vector<page_header> read_page_headers(source const& file, footer const& met
       expect(page.count <= missing, "it has more values than its column chunk");
       missing -= page.count;
       if (pages.empty()) pages.reserve(std::min<int64_t>(missing / page.count + 2, 1024));
+      if (layout.leaves[leaf].top.max_repetition == 0) page.rows = page.count;
       page.begins_chunk = pages.empty();
       page.ends_chunk = missing == 0;
       if (page.values == encoding::dictionary) page.dictionary = dictionary;

@@ -15,8 +15,10 @@ struct page_header {
   int64_t offset = 0;  // Of the header in the file. The body follows it.
   int32_t header_size = 0;
   int32_t stored_size = -1;
-  int32_t size = -1;   // Of the body, uncompressed.
-  int32_t count = -1;  // Levels, or the entries of a dictionary.
+  int32_t size = -1;         // Of the body, uncompressed.
+  int32_t count = -1;        // Levels, or the entries of a dictionary.
+  int32_t rows = -1;         // That begin in it, if that is known before its levels are.
+  int32_t header_rows = -1;  // What a V2 header says of those.
   page_type type = page_type::index;
   compression compressed_by = compression::none;
   encoding values = encoding::plain;

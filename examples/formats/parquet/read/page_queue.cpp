@@ -25,7 +25,8 @@ void page_queue::append(std::vector<page_header> chunk, row_group const& group) 
   int128_t seen = 0;
   for (page_header& page : chunk) {
     seen += page.count;
-    estimates_.push_back(first + static_cast<int64_t>(seen * group.rows / std::max<int64_t>(levels, 1)));
+    auto const share = static_cast<int64_t>(seen * group.rows / std::max<int64_t>(levels, 1));
+    estimates_.push_back(page.rows >= 0 ? estimates_.back() + page.rows : first + share);
     bool const pays = page.dictionary && (pages_.empty() || pages_.back().dictionary != page.dictionary);
     int64_t const size = working_size(page, *leaf_) + (pays ? working_size(*page.dictionary, *leaf_) : 0);
     costs_.push_back(costs_.back() + size);
@@ -79,8 +80,8 @@ void page_queue::drop_before(int64_t row) {
     front_ += done;
     ends_.clear();
   }
-  while (is_flat() && !pages().empty() && first_row_ + pages().front().count <= row) {
-    first_row_ += pages().front().count;
+  while (!pages().empty() && pages().front().rows >= 0 && first_row_ + pages().front().rows <= row) {
+    first_row_ += pages().front().rows;
     ++front_;
   }
 }

@@ -7,8 +7,8 @@
 
 namespace formats::parquet {
 
-/// Pages count from the front of the queue. Only the levels of a list's page tell its rows, so until a pass has
-/// unpacked them, those rows are estimates.
+/// Pages count from the front of the queue. Where only the levels of a list's page tell its rows, those are
+/// estimates until a pass has unpacked them.
 class page_queue {
  public:
   page_queue(leaf_layout const& leaf, int64_t first_row) : leaf_{&leaf}, first_row_{first_row} {}

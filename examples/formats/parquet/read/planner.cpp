@@ -3,6 +3,7 @@
 
 #include "common/error.hpp"
 #include "common/threads.hpp"
+#include "parquet/read/page_rows.hpp"
 
 namespace formats::parquet {
 
@@ -44,6 +45,9 @@ void planner::queue_row_groups(int64_t row) {
   std::vector<std::vector<page_header>> chunks(groups.size() * leaves);
   parallel_for(std::ssize(chunks), [&](int64_t i) {
     chunks[i] = read_page_headers(file_, metadata_, layout_, i % leaves, groups[i / leaves]);
+    if (queues_[i % leaves].is_flat() || wanted_.size() == metadata_.rows) return;
+    row_group const& group = metadata_.row_groups[groups[i / leaves]];
+    state_page_rows(file_, group.chunks[layout_.leaves[i % leaves].chunk], group.rows, view_of(chunks[i]));
   });
   parallel_for(groups.empty() ? 0 : leaves, [&](int64_t leaf) {
     for (int64_t i = 0; i < std::ssize(groups); ++i) {
@@ -58,14 +62,14 @@ int64_t planner::cost_to_reach(int64_t row) const {
   return cost;
 }
 
-/// Where the first such page after `row` begins, or `end`. Only the headers of a leaf outside any list tell its rows.
+/// Where the first such page after `row` begins, or `end`.
 int64_t planner::first_unwanted_page(int64_t row, int64_t end) const {
   for (page_queue const& queue : queues_) {
     int64_t begin = queue.first_row();
     for (page_header const& page : queue.pages()) {
-      if (!queue.is_flat() || begin >= end) break;
-      if (begin > row && !wanted_.wants_any(begin, begin + page.count)) end = begin;
-      begin += page.count;
+      if (page.rows < 0 || begin >= end) break;
+      if (begin > row && page.rows > 0 && !wanted_.wants_any(begin, begin + page.rows)) end = begin;
+      begin += page.rows;
     }
   }
   return end;
@@ -125,6 +129,9 @@ int64_t planner::learn(std::vector<std::vector<int64_t>> const& rows) {
       int64_t const begun = queue.first_row() + rows[leaf][i] - group.first_row;
       if (begun > group.rows || (page.ends_chunk && begun < group.rows)) {
         fail_at(layout_, leaf, page, "its levels do not give the number of rows that the row group has");
+      }
+      if (page.rows >= 0 && page.rows != rows[leaf][i] - rows[leaf][i - 1]) {
+        fail_at(layout_, leaf, page, "its levels do not give the number of rows that the file states for it");
       }
     }
     queue.learn(rows[leaf]);

@@ -2,11 +2,13 @@
 //
 // Stage 2: from a page's levels to one mask for each test.
 #include "parquet/read/each_page.hpp"
-#include "parquet/read/level_word.hpp"
+#include "parquet/read/hybrid.hpp"
 #include "parquet/read/totals.hpp"
 
 namespace formats::parquet::inline SIDE {
 namespace {
+
+constexpr uint32_t word_levels = 32;
 
 /// A page's repetition or definition levels. Their width is zero where the leaf's largest level is.
 struct page_levels {
@@ -14,8 +16,21 @@ struct page_levels {
   bool has_runs;
   span<run_mark> marks;
 
-  BITSPAN_HOST_DEVICE level_word word(uint32_t begin, uint32_t end) const {
-    return {stream, has_runs, marks, begin, end};
+  /// Levels [begin, end), where `begin` is a multiple of `word_levels`.
+  BITSPAN_HOST_DEVICE bitspan::bit_planes word(uint32_t begin, uint32_t end) const {
+    bitspan::bit_planes levels{stream.width};
+    auto const place = [begin](uint32_t level) { return static_cast<int>(level - begin); };
+    auto const add = [&](hybrid_run const& run, uint32_t first, uint32_t from, uint32_t to) {
+      if (run.is_packed) return levels.set(place(from), stream.numbers(run, from - first, to - first));
+      levels.set(place(from), place(to) - place(from), stream.bytes[run.first_byte]);
+    };
+    if (stream.width > 0 && has_runs) {
+      stream.for_each_run(marks[begin / word_levels], begin, end, add);
+    } else if (stream.width > 0) {  // The deprecated BIT_PACKED.
+      bitspan::packed_span const all{bitspan::bit_span{stream.bytes}, stream.width, end, bitspan::msb_first{}};
+      for (uint32_t i = begin; i < end; ++i) levels.set(place(i), 1, static_cast<int>(all[i]));
+    }
+    return levels;
   }
 };
 
@@ -43,7 +58,7 @@ BITSPAN_HOST_DEVICE bool find_levels(Group group, page_info& stored, level_test 
       bytes = in.take(levels.has_runs ? in.little_endian<uint32_t>() : packed_size(page.count, levels.stream.width));
     }
     if (in.failed()) return false;
-    if (levels.has_runs && !mark_runs<level_word::size>(group, levels.stream, page.count, room, levels.marks)) {
+    if (levels.has_runs && !mark_runs<word_levels>(group, levels.stream, page.count, room, levels.marks)) {
       return false;
     }
     if (kind == 0) page.repetitions = bytes;
@@ -64,10 +79,10 @@ BITSPAN_HOST_DEVICE void answer_tests(Group warp, pass_view const& in, tile_info
   page_levels const repetition_levels = levels_of(page, top, true, marks);
   page_levels const definition_levels = levels_of(page, top, false, marks);
   warp.for_each(bitspan::num_bitmask_words(tile.size), [&](int64_t word) {
-    auto const begin = static_cast<uint32_t>((tile.index - tile.first_of_page) * tile_size + word * level_word::size);
-    uint32_t const end = smaller(begin + level_word::size, page.count);
-    level_word const repetitions = repetition_levels.word(begin, end);
-    level_word const definitions = definition_levels.word(begin, end);
+    auto const begin = static_cast<uint32_t>((tile.index - tile.first_of_page) * tile_size + word * word_levels);
+    uint32_t const end = smaller(begin + word_levels, page.count);
+    bitspan::bit_planes const repetitions = repetition_levels.word(begin, end);
+    bitspan::bit_planes const definitions = definition_levels.word(begin, end);
     if ((repetitions.at_least(top.max_repetition + 1) | definitions.at_least(top.min_definition + 1)) != 0) {
       errors.raise(fault::level_range, tile.page);
     }

@@ -4,10 +4,12 @@
 #pragma once
 
 #include "common/copy_bytes.hpp"
-#include "parquet/read/ranked_tile.hpp"
+#include "parquet/read/page_sizes.hpp"
 #include "parquet/read/value_table.hpp"
 
 namespace formats::parquet {
+
+using ranked_tile = bitspan::rank_tile<tile_size>;
 
 /// Consecutive slots of a tile, and the values for them.
 struct slot_values {
@@ -17,9 +19,7 @@ struct slot_values {
   int64_t tile_values;
   int32_t first_slot;
 
-  BITSPAN_HOST_DEVICE bool has_value(int64_t slot) const {
-    return filled.is_set(first_slot + static_cast<int32_t>(slot));
-  }
+  BITSPAN_HOST_DEVICE bool has_value(int64_t slot) const { return filled[first_slot + static_cast<int32_t>(slot)]; }
 
   /// For a null, that of the tile's first value, which must exist.
   BITSPAN_HOST_DEVICE int64_t entry(int64_t slot) const {

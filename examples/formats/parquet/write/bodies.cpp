@@ -112,13 +112,28 @@ std::vector<body_job> plan_bodies(page_set const& set, page_streams const& strea
   return jobs;
 }
 
+/// One warp would be at a dictionary long after the others have finished their pages.
+std::vector<body_job> cut_dictionaries(page_set const& set, std::vector<body_job> jobs) {
+  constexpr int64_t step = 8192;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    chunk_job const& chunk = set.chunks[jobs[i].chunk];
+    if (!jobs[i].is_dictionary || chunk.values.type.is_text() || jobs[i].entries.end - jobs[i].entries.begin <= step)
+      continue;
+    body_job rest = jobs[i];
+    jobs[i].entries.end = rest.entries.begin += step;
+    jobs[i].end = rest.begin = rest.plain_begin += step * chunk.stored.width;
+    jobs.push_back(rest);
+  }
+  return jobs;
+}
+
 }  // namespace
 
 std::vector<page_body> write_bodies(context& ctx, page_set& set, page_streams const& streams) {
   std::vector<page_body> bodies;
   auto const planned = plan_bodies(set, streams, bodies);
   auto const bytes = set.storage.keep(ctx.space.allocate<uint8_t>(planned.empty() ? 0 : planned.back().end));
-  auto const jobs = set.storage.keep(ctx.space.upload(planned));
+  auto const jobs = set.storage.keep(ctx.space.upload(cut_dictionaries(set, planned)));
   auto const chunks = set.storage.keep(ctx.space.upload(set.chunks));
   ctx.on.for_each_warp(jobs.ssize(), [=] KERNEL(auto warp, int64_t i) {
     body_job const& job = jobs[i];

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 //
 // Stage 2: each chunk's dictionary, and the page at which the chunk falls back to PLAIN.
-#include "common/bit_packing.hpp"
+#include "common/byte_cursor.hpp"
 #include "common/error.hpp"
 #include "parquet/write/pages.hpp"
 
@@ -24,7 +24,8 @@ page_extent total_of(span<page_job const> pages) {
 }
 
 /// Looks for the most pages of a chunk whose distinct values fit. Most chunks have few values, which the first try
-/// shows, or hardly any twice, which the second does. The rest take a binary search.
+/// shows, or hardly any twice, which the second does. For the rest, the next tries go on from the last
+/// dictionary that fitted as if it grew evenly, and only then does a binary search follow.
 class page_search {
  public:
   page_search(chunk_job& chunk, span<page_job const> pages)
@@ -50,14 +51,20 @@ class page_search {
     if (found.built) {
       fits_ = trying_;
       keep_if_smaller(found);
+      even_fit_ = fits_ * dictionary_bytes / larger(dictionary_size(found.entries, chunk_->stored), 1);
+      if (too_many_ <= pages_.ssize() && even_fit_ == fits_) too_many_ = fits_ + 1;
     } else if (tries_ > 1) {
       int64_t const most_saved = total_of(pages_.first(trying_)).plain_size - dictionary_bytes;
       too_many_ = most_saved * 16 < total_of(pages_).plain_size ? 0 : trying_;
     }
-    trying_ = tries_ == 1 ? pages_for_a_probe() : too_many_ > pages_.ssize() ? pages_.ssize() : (fits_ + too_many_) / 2;
+    trying_ = tries_ == 1 ? pages_for_a_probe() : too_many_ > pages_.ssize() ? pages_.ssize() : between();
   }
 
  private:
+  int64_t between() const {
+    return tries_ <= 4 && even_fit_ > fits_ && even_fit_ < too_many_ ? even_fit_ : (fits_ + too_many_) / 2;
+  }
+
   /// Just too many to fit if their values are all distinct.
   int64_t pages_for_a_probe() const {
     int64_t count = 0;
@@ -81,6 +88,7 @@ class page_search {
   int64_t trying_;
   int64_t fits_ = 0;
   int64_t too_many_;
+  int64_t even_fit_ = 0;
 };
 
 /// Entries are numbered as they first occur, so the categories go before the chunk's values. Polars reads such a

@@ -4,7 +4,7 @@
 // already packed, as a mask. For a flat column's levels, that is the validity mask itself.
 #pragma once
 
-#include "common/bit_packing.hpp"
+#include "common/byte_cursor.hpp"
 
 namespace formats::parquet {
 
@@ -18,9 +18,6 @@ struct packed_numbers {
   mask_view bits;
   int width;
 
-  BITSPAN_HOST_DEVICE uint32_t operator[](int64_t index) const {
-    return bits.word(index * width) & bitspan::set_least_significant_bits(width);
-  }
   /// Which bits from `position` on differ from their twins in the next number.
   BITSPAN_HOST_DEVICE uint32_t changes(int64_t position) const {
     return bits.word(position) ^ bits.word(position + width);
@@ -103,7 +100,7 @@ BITSPAN_HOST_DEVICE int64_t encode_hybrid(Group warp, packed_numbers numbers, in
     }
     if (done == count) break;
     int64_t const run = run_length(warp, numbers, done);
-    uint32_t const repeated = numbers[done];
+    uint64_t const repeated = numbers.bits.is_absent() ? 1 : bitspan::packed_span{numbers.bits, width, count}[done];
     put_header(run << 1);
     for (int bit = 0; bit < width; bit += 8, ++size) {
       if (warp.rank() == 0) out[size] = static_cast<uint8_t>(repeated >> bit);

@@ -3,7 +3,6 @@
 // Stage 3: each page's levels, and its dictionary indexes or booleans: first bit-packed, and then with runs.
 #include "common/error.hpp"
 #include "common/error_word.hpp"
-#include "parquet/write/packing.hpp"
 #include "parquet/write/pages.hpp"
 #include "parquet/write/runs.hpp"
 
@@ -14,8 +13,7 @@ namespace {
 enum class stream_kind : uint8_t { validity, levels, indexes, booleans };
 enum class write_fault : uint8_t { missing_value };
 
-constexpr int64_t levels_per_lane = 32;  // They fill whole words at any width.
-constexpr int64_t levels_per_warp = 32 * levels_per_lane;
+constexpr int64_t levels_per_warp = 1024;
 
 struct stream_job {
   stream_kind kind = stream_kind::levels;
@@ -32,6 +30,9 @@ struct stream_job {
   BITSPAN_HOST_DEVICE int64_t room() const { return width == 0 ? 0 : length_size + max_hybrid_size(count, width); }
   BITSPAN_HOST_DEVICE span<uint32_t> packed_in(span<uint32_t> all) const {
     return all.subspan(first_word + loose_words(), packed_words());
+  }
+  BITSPAN_HOST_DEVICE bitspan::packed_span<uint32_t> fields_in(span<uint32_t> all, int bits) const {
+    return {mutable_mask{packed_in(all)}, bits, count};
   }
 };
 
@@ -94,31 +95,38 @@ struct stream_view {
   }
 };
 
+/// A warp's repetition and definition levels. A gap after each lane's keeps the lanes in banks of their own.
+struct level_stage {
+  uint8_t levels[2][levels_per_warp + 4 * 32];
+  BITSPAN_HOST_DEVICE uint8_t& at(int kind, int i) { return span{span{levels}[kind]}[i + i / 32 * 4]; }
+};
+
 /// A warp's worth of a nested page's levels. Returns whether every field that may not be null has a value.
 template <class Group>
-BITSPAN_HOST_DEVICE bool pack_levels(Group warp, stream_view const& in, int64_t index, int64_t first) {
+BITSPAN_HOST_DEVICE bool pack_levels(Group warp, stream_view const& in, int64_t index, int64_t first,
+                                     level_stage& shared) {
   page_job const& page = in.pages[index];
   chunk_job const& chunk = in.chunks[page.chunk];
   page_nesting const nesting{in.paths.subspan(chunk.first_field, chunk.depth), page.rows, page.ordinal};
   int64_t const end = smaller(first + levels_per_warp, page.extent.levels);
   int64_t const share = levels_per_warp / warp.size();
-  return 0 == warp.sum(divide_up(end - first, share), [&](int64_t lane) {
-    int64_t const begin = first + lane * share;
-    auto const packer = [&](stream_job const& job) {
-      return word_packer{job.packed_in(in.words).subspan(begin / levels_per_lane * job.width), job.width};
-    };
-    word_packer repetitions = packer(in.streams[index * streams_per_page]);
-    word_packer definitions = packer(in.streams[index * streams_per_page + 1]);
+  int64_t const missing = warp.sum(divide_up(end - first, share), [&](int64_t lane) {
+    auto next = static_cast<int>(lane * share);
     bool is_missing = false;
-    nesting.for_each_level(begin, smaller(begin + share, end), [&](level_pair level) {
-      repetitions.put(level.repetition);
-      definitions.put(level.definition);
+    nesting.for_each_level(first + next, smaller(first + next + share, end), [&](level_pair level) {
+      shared.at(0, next) = static_cast<uint8_t>(level.repetition);
+      shared.at(1, next++) = static_cast<uint8_t>(level.definition);
       is_missing |= level.is_missing;
     });
-    repetitions.finish();
-    definitions.finish();
     return is_missing;
   });
+  for (int kind = 0; kind < 2; ++kind) {
+    stream_job const& job = in.streams[index * streams_per_page + kind];
+    if (job.width == 0) continue;
+    bitspan::pack_with(warp, job.fields_in(in.words, job.width).slice(first, end),
+                       [&](int64_t i) { return shared.at(kind, static_cast<int>(i)); });
+  }
+  return missing == 0;
 }
 
 /// The booleans or the indexes of a page's valid rows. Indexes get the least width that holds them.
@@ -137,7 +145,7 @@ BITSPAN_HOST_DEVICE void pack_values(Group block, stream_view const& in, int64_t
   bitspan::compact(block, values.validity, of_rows.subspan(in.pages[page].extent.entries.begin, values.size), indexes);
   auto const either = [](uint32_t a, uint32_t b) { return a | b; };
   int const width = bit_width(block.reduce(job.count, uint32_t{1}, either, [&](int64_t i) { return indexes[i]; }));
-  pack_numbers(block, indexes, width, job.packed_in(in.words));
+  bitspan::pack(block, indexes, job.fields_in(in.words, width));
   if (block.rank() == 0) stored.width = static_cast<uint8_t>(width);
 }
 
@@ -166,9 +174,9 @@ void pack_all_levels(context& ctx, page_set const& set, stream_plan const& plan,
   auto const errors = flag.word();
   auto const uploaded = ctx.space.upload(plan.level_warps);
   auto const before = uploaded.const_view();
-  ctx.on.for_each_warp(plan.level_warps.back(), [=] KERNEL(auto warp, int64_t i) {
+  ctx.on.for_each_warp<level_stage>(plan.level_warps.back(), [=] KERNEL(auto warp, int64_t i, level_stage& shared) {
     int64_t const page = bitspan::find_segment(before, i).value();
-    if (!pack_levels(warp, in, page, (i - before[page]) * levels_per_warp)) {
+    if (!pack_levels(warp, in, page, (i - before[page]) * levels_per_warp, shared)) {
       errors.raise(write_fault::missing_value, in.pages[page].chunk);
     }
   });
