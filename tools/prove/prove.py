@@ -101,7 +101,9 @@ MUTANTS = {
     "matrix_row": Mutant(
         "a padded last row", "views/bit_matrix.hpp", "row * pitch_ + columns_", "row * pitch_ + pitch_"
     ),
-    "field": Mutant("a skipped word", "views/packed_span.hpp", "field = bits_.words()[word];", "field = bits_.words()[++word];"),
+    "field": Mutant(
+        "a skipped word", "views/packed_span.hpp", "field = bits_.words()[word];", "field = bits_.words()[++word];"
+    ),
 }
 
 
