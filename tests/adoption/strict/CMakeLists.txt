@@ -19,7 +19,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-Wall;-Wextra;-Wconversion;-Wno-unknown-cuda-version>"
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=-Wall,-Wextra,-Wconversion,-Werror>")
 
-set(kernels in_kernel.cu selections_in_kernel.cu jobs_in_kernel.cu) # NVRTC 12.4 warns about one file with them all.
+# NVRTC 12.4 warns about one file with them all.
+set(kernels in_kernel.cu collectives_in_kernel.cu selections_in_kernel.cu jobs_in_kernel.cu)
 add_executable(strict on_host.cpp on_device.cu ${kernels} views.cu)
 target_link_libraries(strict PRIVATE bitspan::bitspan)
 
