@@ -120,11 +120,15 @@ BITSPAN_HOST_DEVICE void store_tile(bit_span<Word> out, int64_t start, Unit unit
   detail::each_word(next_word, unit);
 }
 
+/// clang has no streaming access to `unsigned long`, which `uint64_t` is.
+template <class T>
+using streamed_bits = stl::conditional_t<sizeof(T) == 8, unsigned long long, unsigned_of_size<sizeof(T)>>;
+
 /// A load or store of 4 or 8 bytes of a GPU's global memory, which its L2 cache need not keep.
 template <class T>
 BITSPAN_HOST_DEVICE T load_streaming(T const& from) {
 #ifdef __CUDA_ARCH__
-  auto const bits = __ldcs(reinterpret_cast<unsigned_of_size<sizeof(T)> const*>(&from));
+  auto const bits = __ldcs(reinterpret_cast<streamed_bits<T> const*>(&from));
   T value;
   memcpy(&value, &bits, sizeof value);
   return value;
@@ -136,7 +140,7 @@ BITSPAN_HOST_DEVICE T load_streaming(T const& from) {
 template <class T>
 BITSPAN_HOST_DEVICE void store_streaming(T& to, T const& value) {
 #if defined(__CUDA_ARCH__) && !defined(__CUDA__)  // clang has no such intrinsic.
-  unsigned_of_size<sizeof(T)> bits;
+  streamed_bits<T> bits;
   memcpy(&bits, &value, sizeof bits);
   __stcs(reinterpret_cast<decltype(bits)*>(&to), bits);
 #else

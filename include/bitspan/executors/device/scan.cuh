@@ -134,7 +134,8 @@ __global__ void __launch_bounds__(block_threads) small_scan_kernel(Job const __g
   __shared__ int2 counts[block_warps];  // Each warp's share of the earlier blocks' bits, and its own bits.
   unsigned const mine = threadIdx.x / 32;
   unsigned const first = (blockIdx.x * block_warps + mine) * small_scan_words;
-  uint32_t const word = warp.rank() < small_scan_words ? job.template word_at<gpu_access>(first + warp.rank()) : 0;
+  auto const lane = static_cast<unsigned>(warp.rank());
+  uint32_t const word = warp.rank() < small_scan_words ? job.template word_at<gpu_access>(first + lane) : 0;
   int64_t const earlier = warp.all_reduce(job.count_before(block, first - mine * small_scan_words), plus{});
   auto const own = warp.scan_lanes(bitspan::popcount(word), plus{});
   if (warp.rank() == 0) counts[mine] = {static_cast<int>(earlier), own.total};
